@@ -1,0 +1,151 @@
+"""A whole run on a real SLURM: .ci/with-slurm pytest tests/pipeline/test_slurm.py"""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+
+pytestmark = pytest.mark.skipif(
+    not os.environ.get("NULLSIG_TEST_SLURM"), reason="needs the SLURM that .ci/with-slurm starts"
+)
+
+PROFILE = Path(__file__).parents[2] / "workflow" / "profiles" / "slurm"
+NAME = "corner shop (May v1.2+)"  # Snakemake cannot pass a wildcard with a comma to a cluster job
+CHUNKS = 2
+RUN_SECONDS = 600
+
+# Dies in the first sampling job to load it. The plugin names a job's rule in its comment.
+STATISTIC = """
+import os
+import subprocess
+from pathlib import Path
+
+
+def in_sampling_job():
+    job = os.environ.get("SLURM_JOB_ID")
+    return job and b"sample_nulls" in subprocess.check_output(["squeue", "-j", job, "-o", "%k"])
+
+
+if in_sampling_job():
+    try:
+        Path(__file__).with_name("died").touch(exist_ok=False)
+    except FileExistsError:
+        pass
+    else:
+        os._exit(1)
+
+
+def first_two_together(matrix):
+    return matrix[:, [0]].multiply(matrix[:, [1]]).sum()
+"""
+
+
+class Job(NamedTuple):
+    comment: str
+    state: str
+    megabytes: float
+    minutes: float
+
+    def is_of(self, rule):
+        return self.comment.startswith(f"rule_{rule}_wildcards_")
+
+
+def megabytes(text):
+    return float(text[:-1]) * 1024 ** "MGT".index(text[-1]) if text != "0" else 0
+
+
+def minutes(text):
+    """From squeue's [[days-]hours:]minutes:seconds."""
+    if text == "UNLIMITED":
+        return np.inf
+    parts = reversed(text.replace("-", ":").split(":"))
+    return sum(int(part) * unit for part, unit in zip(parts, (1 / 60, 1, 60, 1440), strict=False))
+
+
+def run(project, out, *flags):
+    words = [sys.executable, "-m", "nullsig", "run", "config.yaml", "--out", out, *flags]
+    done = subprocess.run(
+        words, cwd=project, capture_output=True, text=True, timeout=RUN_SECONDS, check=False
+    )
+    assert done.returncode == 0, done.stderr
+    return project / out
+
+
+def tables(out):
+    files = [out / "pvalues.tsv", *(out / NAME).glob("*.tsv")]
+    return {file.name: file.read_bytes() for file in files}
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("a project")
+    table = np.random.default_rng(1).random((80, 12)) < 0.25
+    table[:15, :4] = True
+    (folder / "mirror").mkdir()
+    baskets = pd.DataFrame(table.astype(int)).add_prefix("item ")
+    baskets.to_csv(folder / "mirror" / "shop.csv", index=False)
+    (folder / "dies_once.py").write_text(STATISTIC)
+    dataset = {
+        "url": "https://example.invalid/shop.csv",
+        "min_count": 4,
+        "statistics": ["closed_itemsets", "dies_once.py:first_two_together"],
+    }
+    config = {"samples": 100 * CHUNKS, "samples_per_job": 100, "mirror": "mirror"}
+    (folder / "config.yaml").write_text(yaml.safe_dump(config | {"datasets": {NAME: dataset}}))
+    return folder
+
+
+@pytest.fixture(scope="module")
+def local(project):
+    return run(project, "local", "--cores", "1")
+
+
+@pytest.fixture(scope="module")
+def cluster(project, local):
+    """After the local run, which leaves the kernels compiled."""
+    return run(project, "on SLURM (a, b)", "--profile", PROFILE)
+
+
+@pytest.fixture(scope="module")
+def jobs(project, cluster):
+    """What the controller remembers of this project's jobs, in the order of submission."""
+    words = ["squeue", "--noheader", "--states=all", "--sort=i", "--format=%Z|%k|%T|%m|%l"]
+    rows = (line.split("|") for line in subprocess.check_output(words, text=True).splitlines())
+    return [
+        Job(comment, state, megabytes(memory), minutes(limit))
+        for folder, comment, state, memory, limit in rows
+        if Path(folder).is_relative_to(project)
+    ]
+
+
+def test_tables_are_byte_identical_to_a_local_runs(local, cluster):
+    assert {"pvalues.tsv", "null_samples.tsv", "itemsets.tsv"} <= tables(local).keys()
+    assert tables(cluster) == tables(local)
+
+
+def test_each_chunk_is_a_slurm_job(jobs):
+    assert sum(job.is_of("sample_nulls") and job.state == "COMPLETED" for job in jobs) == CHUNKS
+
+
+def test_every_job_asks_for_memory_and_time(jobs):
+    assert jobs
+    assert [job for job in jobs if job.megabytes == 0 or job.minutes == np.inf] == []
+
+
+def test_the_download_stays_on_the_login_node(cluster, jobs):
+    assert list((cluster / NAME).rglob("shop.csv"))
+    assert [job for job in jobs if job.is_of("download")] == []
+
+
+def test_a_failed_job_is_retried_with_more_memory_and_time(jobs):
+    (failed,) = (job for job in jobs if job.state != "COMPLETED")
+    first, second = (job for job in jobs if job.comment == failed.comment)
+    assert first == failed
+    assert second.megabytes > first.megabytes
+    assert second.minutes > first.minutes
