@@ -5,15 +5,28 @@ import os
 # Before NumPy loads: every comparison is on one thread.
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", NUMBA_NUM_THREADS="1")
 
+import json
+import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 import nullsig
+
+METER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+status = subprocess.call(sys.argv[2:])
+seconds, peak = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+open(sys.argv[1], "w").write(f"{seconds} {peak / 1024}")
+sys.exit(status)
+"""
 
 
 def data_folder() -> Path:
@@ -40,6 +53,32 @@ def best_seconds(*contenders: Callable[[], object], repeats: int = 5) -> list[fl
             contender()
             best[place] = min(best[place], time.process_time() - start)
     return best
+
+
+class Measured(NamedTuple):
+    seconds: float
+    """Of wall time."""
+    peak_mb: float
+    """Of the largest process."""
+    printed: str
+
+
+def run_measured(command: Sequence[object], folder: Path) -> Measured:
+    # An installed package has its bytecode, so let it be written.
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
+    with tempfile.NamedTemporaryFile("r") as peak:
+        # A child of this process would inherit its peak memory, so a small one stands between.
+        words = [sys.executable, "-S", "-c", METER, peak.name, *map(str, command)]
+        done = subprocess.run(words, cwd=folder, env=environment, capture_output=True, text=True)
+        if done.returncode:
+            sys.exit(done.stdout + done.stderr)
+        return Measured(*map(float, peak.read().split()), done.stdout + done.stderr)
+
+
+def run_config(folder: Path, config: dict, *flags: object) -> Measured:
+    folder.mkdir(exist_ok=True)
+    (folder / "config.yaml").write_text(json.dumps(config))
+    return run_measured([sys.executable, "-m", "nullsig", "run", "config.yaml", *flags], folder)
 
 
 def print_row(cells: Sequence[object], header: bool = False) -> None:

@@ -2,7 +2,6 @@
 seed: 1
 samples: 999
 alpha: 0.05
-samples_per_job: 999  # these tables are so small that starting a job costs more than its work
 
 datasets:
   southern_women:

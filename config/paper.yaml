@@ -22,4 +22,3 @@ datasets:
     sha256: d967431ba522e32f0fbb243f2ee113ecd4cb374cb0234c1b0858dae1d499a055
     format: baskets
     min_count: 8
-    samples_per_job: 50  # two jobs, for two cores

@@ -3,7 +3,6 @@
 seed: 1
 samples: 100
 alpha: 0.05
-samples_per_job: 50
 out: results-pubmed
 
 datasets:

@@ -1,7 +1,6 @@
 from nullsig.pipeline.aggregating import aggregate_pvalues
-from nullsig.pipeline.job import logged
+from nullsig.workflow.job import running
 
-with logged(snakemake.log[0], snakemake.wildcards.name):
-    keys = snakemake.params.settings["keys"]
-    saving = snakemake.wildcards.name in snakemake.config["saving"]
-    aggregate_pvalues(snakemake.wildcards.name, keys, saving, **snakemake.input, **snakemake.output)
+with running(snakemake) as job:
+    saving = job.config["datasets"][job.name]["save_samples"] > 0
+    aggregate_pvalues(job.name, job.keys, saving, **snakemake.input, **snakemake.output)

@@ -1,6 +1,5 @@
-from nullsig.pipeline.job import logged
 from nullsig.pipeline.sampling import check_mixing
+from nullsig.workflow.job import running
 
-with logged(snakemake.log[0], snakemake.wildcards.name):
-    keys = snakemake.params.settings["keys"] | snakemake.config["budgets"][snakemake.wildcards.name]
-    check_mixing(keys, **snakemake.input, **snakemake.output)
+with running(snakemake) as job:
+    check_mixing(job.keys, **snakemake.input, **snakemake.output)

@@ -1,5 +1,5 @@
 from nullsig.pipeline.compiling import compile_miner
-from nullsig.pipeline.job import logged
+from nullsig.workflow.job import running
 
-with logged(snakemake.log[0]):
+with running(snakemake):
     compile_miner()

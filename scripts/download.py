@@ -1,8 +1,7 @@
 from pathlib import Path
 
-from nullsig.pipeline.job import logged
 from nullsig.readers.download import fetch
+from nullsig.workflow.job import running
 
-with logged(snakemake.log[0], snakemake.wildcards.name):
-    target = Path(snakemake.output[0])
-    fetch(target=target, mirror=snakemake.config["mirror"], **snakemake.params.source)
+with running(snakemake) as job:
+    fetch(target=Path(snakemake.output[0]), mirror=job.config["mirror"], **snakemake.params.source)

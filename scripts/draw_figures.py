@@ -1,5 +1,5 @@
-from nullsig.pipeline.job import logged
 from nullsig.pipeline.reporting import draw_figures
+from nullsig.workflow.job import running
 
-with logged(snakemake.log[0], snakemake.wildcards.name):
+with running(snakemake):
     draw_figures(**snakemake.input, **snakemake.output)

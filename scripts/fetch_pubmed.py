@@ -1,8 +1,10 @@
-from nullsig.config.run import PubmedOptions
-from nullsig.pipeline.job import logged
-from nullsig.readers.pubmed.fetch import fetch_pubmed
+from pathlib import Path
 
-name, params = snakemake.wildcards.name, snakemake.params
-with logged(snakemake.log[0], name):
-    search = PubmedOptions.parse(params.search)
-    fetch_pubmed(search, store=params.store, lock=params.lock, **snakemake.output)
+from nullsig.config.run import PubmedOptions
+from nullsig.readers.pubmed.fetch import fetch_pubmed
+from nullsig.workflow.job import running
+
+with running(snakemake) as job:
+    search, out = PubmedOptions.parse(snakemake.params.search), Path(job.config["out"])
+    store, lock = str(out / job.name / "download"), str(out / "_run" / "ncbi.lock")
+    fetch_pubmed(search, store=store, lock=lock, **snakemake.output)

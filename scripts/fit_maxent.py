@@ -1,5 +1,5 @@
 from nullsig.pipeline.fitting import fit_maxent
-from nullsig.pipeline.job import logged
+from nullsig.workflow.job import running
 
-with logged(snakemake.log[0], snakemake.wildcards.name):
-    fit_maxent(snakemake.params.settings["keys"], **snakemake.input, **snakemake.output)
+with running(snakemake) as job:
+    fit_maxent(job.keys, **snakemake.input, **snakemake.output)

@@ -1,5 +1,6 @@
-from nullsig.pipeline.job import logged
 from nullsig.pipeline.modelling import fit_models
+from nullsig.workflow.job import running
 
-with logged(snakemake.log[0], snakemake.wildcards.name):
-    fit_models(snakemake.params.settings["keys"], **snakemake.input, **snakemake.output)
+with running(snakemake) as job:
+    inputs = snakemake.input
+    fit_models(job.keys, data=inputs.data, deviances=inputs.deviances, **snakemake.output)

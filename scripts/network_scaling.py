@@ -1,5 +1,5 @@
-from nullsig.pipeline.job import logged
 from nullsig.pipeline.scaling import time_network_fits
+from nullsig.workflow.job import running
 
-with logged(snakemake.log[0], "network_scaling"):
-    time_network_fits(snakemake.params.settings["keys"], **snakemake.output)
+with running(snakemake) as job:
+    time_network_fits(job.keys, **snakemake.output)

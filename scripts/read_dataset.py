@@ -1,7 +1,5 @@
-from nullsig.pipeline.job import logged
 from nullsig.pipeline.reading import read_dataset
+from nullsig.workflow.job import running
 
-with logged(snakemake.log[0], snakemake.wildcards.name):
-    keys = snakemake.params.settings["keys"]
-    source = snakemake.input.get("source", "")
-    read_dataset(snakemake.wildcards.name, keys, source=source, **snakemake.output)
+with running(snakemake) as job:
+    read_dataset(job.name, job.keys, source=snakemake.input.get("source", ""), **snakemake.output)

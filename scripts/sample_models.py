@@ -1,6 +1,5 @@
-from nullsig.pipeline.job import logged
 from nullsig.pipeline.modelling import sample_models
+from nullsig.workflow.job import running
 
-with logged(snakemake.log[0], snakemake.wildcards.name):
-    indices = range(int(snakemake.wildcards.start), int(snakemake.wildcards.stop))
-    sample_models(indices, snakemake.params.settings["keys"], **snakemake.input, **snakemake.output)
+with running(snakemake) as job:
+    sample_models(job.indices, job.keys, data=snakemake.input.data, **snakemake.output)

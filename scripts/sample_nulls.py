@@ -1,7 +1,5 @@
-from nullsig.pipeline.job import logged
 from nullsig.pipeline.sampling import sample_nulls
+from nullsig.workflow.job import running
 
-with logged(snakemake.log[0], snakemake.wildcards.name):
-    keys = snakemake.params.settings["keys"] | snakemake.config["budgets"][snakemake.wildcards.name]
-    indices = range(int(snakemake.wildcards.start), int(snakemake.wildcards.stop))
-    sample_nulls(indices, keys, **snakemake.input, **snakemake.output)
+with running(snakemake) as job:
+    sample_nulls(job.indices, job.keys, **snakemake.input, **snakemake.output)

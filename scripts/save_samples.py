@@ -1,6 +1,5 @@
-from nullsig.pipeline.job import logged
 from nullsig.pipeline.sampling import save_samples
+from nullsig.workflow.job import running
 
-with logged(snakemake.log[0], snakemake.wildcards.name):
-    keys = snakemake.params.settings["keys"]
-    save_samples(keys, **snakemake.input, **snakemake.output)
+with running(snakemake) as job:
+    save_samples(job.keys, **snakemake.input, **snakemake.output)

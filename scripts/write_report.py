@@ -1,5 +1,5 @@
-from nullsig.pipeline.job import logged
 from nullsig.pipeline.reporting import write_report
+from nullsig.workflow.job import running
 
-with logged(snakemake.log[0]):
-    write_report(snakemake.params.config, **snakemake.input, **snakemake.output)
+with running(snakemake):
+    write_report(snakemake.params.settings, **snakemake.input, **snakemake.output)

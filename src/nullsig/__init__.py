@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from nullsig.patterns.api import find_patterns as find_patterns
     from nullsig.patterns.api import score_itemset as score_itemset
     from nullsig.patterns.api import score_tile as score_tile
+    from nullsig.shipped import SNAKEFILE as SNAKEFILE
 
 __version__ = "0.1.0"
 
@@ -30,6 +31,7 @@ _HOMES = {
     "Dataset": "dataset.dataset",
     "MaxEntModel": "nulls.maxent.model",
     "NullsigError": "errors",
+    "SNAKEFILE": "shipped",
     "closed_itemsets": "mining.api",
     "count_closed": "mining.api",
     "find_patterns": "patterns.api",

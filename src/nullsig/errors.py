@@ -1,5 +1,11 @@
 """The errors that users can mend. Commands print these without a traceback."""
 
+import errno
+from pathlib import Path
+
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+NO_ACCESS = (errno.EACCES, errno.EPERM, errno.EROFS)
+
 
 class NullsigError(Exception):
     """A problem whose message names the place and the mend."""
@@ -23,3 +29,14 @@ class FitError(NullsigError):
 
 class StatisticError(NullsigError):
     """A statistic that fails, or gives something other than finite numbers."""
+
+
+def explained(error: Exception, out: Path | str) -> str:
+    """The message of an error that was met while writing results to `out`."""
+    if not isinstance(error, OSError) or error.errno not in (*NO_ROOM, *NO_ACCESS):
+        return str(error)
+    mend = "Free some space" if error.errno in NO_ROOM else "Check its permissions"
+    return (
+        f"Cannot write to {error.filename or out}: {error.strerror}. {mend}, or choose another "
+        "results folder (--out DIR)."
+    )

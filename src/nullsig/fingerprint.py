@@ -8,6 +8,11 @@ from pathlib import Path
 
 PACKAGE = Path(__file__).parent
 OWN_IMPORT = re.compile(r"^from nullsig\.([\w.]+) import", re.MULTILINE)
+# A new release of one of these can change how a file is read, or a last digit.
+NUMBER_MAKERS = (
+    *("charset-normalizer", "clevercsv", "igraph", "mlxtend", "networkx", "numba", "numpy"),
+    *("pandas", "pyarrow", "python-calamine", "scipy", "snowballstemmer"),
+)
 
 
 def file_sha256(path: Path | str) -> str:
@@ -19,8 +24,14 @@ def file_sha256(path: Path | str) -> str:
 def library_hash() -> str:
     """Hash all the source and templates of the library."""
     return _hash_files(
-        path for pattern in ("*.py", "*.jinja", "*.css", "*.js") for path in PACKAGE.rglob(pattern)
+        p for p in PACKAGE.rglob("*") if p.suffix in (".py", ".jinja", ".css", ".js")
     )
+
+
+def dependency_versions() -> dict[str, str]:
+    from importlib.metadata import version
+
+    return {name: version(name) for name in NUMBER_MAKERS}
 
 
 @cache

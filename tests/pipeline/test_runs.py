@@ -3,57 +3,32 @@
 import json
 import re
 import shutil
-import subprocess
-import sys
-from pathlib import Path
 
 import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
-import yaml
 
 import nullsig
 from nullsig.fingerprint import file_sha256
 from tests.oracles.records import chained_records
-
-ROOT = Path(__file__).parents[2]
-ITEMS = ["<script>alert(1)</script>", "=1+1", "whole milk", *(f"item {n}" for n in range(9))]
-PATTERNS = ["itemsets", "pairs", "tiles", "rules"]
-TABLES = ["pvalues.tsv", *(f"shop/{name}.tsv" for name in ["null_samples", *PATTERNS])]
-
-
-def command(*words, cwd, module="nullsig"):
-    words = [sys.executable, "-m", module, *map(str, words)]
-    return subprocess.run(words, cwd=cwd, capture_output=True, text=True, check=False)
-
-
-def write_config(folder, dataset=(), **keys):
-    shop = {"path": "shop.csv", "min_count": 4, **dict(dataset)}
-    config = {"samples": 40, "save_samples": 2, "datasets": {"shop": shop}} | keys
-    (folder / "config.yaml").write_text(yaml.safe_dump(config, sort_keys=False))
-
-
-def run(folder, *flags):
-    done = command("run", "config.yaml", *flags, cwd=folder)
-    assert done.returncode == 0, done.stderr
-    return done
-
-
-def read_table(path):
-    return pd.read_csv(path, sep="\t", dtype={"part": str}, keep_default_na=False)
-
-
-def change_times(folder):
-    return {file: file.stat().st_mtime_ns for file in folder.rglob("*") if file.is_file()}
+from tests.pipeline.runs import (
+    ITEMS,
+    PATTERNS,
+    ROOT,
+    TABLES,
+    command,
+    read_table,
+    run,
+    write_config,
+    write_shop,
+)
 
 
 @pytest.fixture(scope="module")
 def finished(tmp_path_factory):
     folder = tmp_path_factory.mktemp("a folder with spaces")
-    table = np.random.default_rng(1).random((80, len(ITEMS))) < 0.25
-    table[:15, :4] = True
-    pd.DataFrame(table.astype(int), columns=ITEMS).to_csv(folder / "shop.csv", index=False)
+    write_shop(folder)
     write_config(folder)
     (folder / "printed.txt").write_text(run(folder, "--cores", 1).stdout)
     return folder
@@ -129,33 +104,6 @@ def test_cores_chunks_miner_and_source_change_no_table(finished, folder):
         ).read_bytes()
 
 
-def test_only_what_a_change_affects_is_rerun(folder):
-    write_config(folder, {"nulls": ["swap"]}, save_samples=0)
-    run(folder)
-    before = change_times(folder / "results/shop")
-    config = yaml.safe_load((folder / "config.yaml").read_text())
-    config["datasets"]["women"] = {"example": "southern_women", "nulls": ["maxent"]}
-    (folder / "config.yaml").write_text(yaml.safe_dump(config | {"max_seconds": 99}))
-    assert "women: No verdict" in run(folder).stdout
-    assert change_times(folder / "results/shop") == before
-
-    def planned():
-        return set(re.findall(r"rule (\w+):", run(folder, "--dry-run").stdout))
-
-    write_config(folder, {"nulls": ["swap"]}, save_samples=0, alpha=0.1)
-    assert planned() == {
-        "find_patterns",
-        "aggregate_pvalues",
-        "draw_figures",
-        "write_report",
-        "all",
-    }
-    write_config(folder, {"nulls": ["swap"]}, save_samples=0, seed=2)
-    assert "sample_nulls" in planned()
-    shutil.rmtree(folder / "results/.snakemake")
-    assert "read_dataset" in planned()
-
-
 def test_one_file_needs_no_config(finished, folder):
     flags = ("--min-count", 4, "--samples", 40, "--nulls", "swap,maxent", "--out", "my results")
     assert command("test", "shop.csv", *flags, cwd=folder).returncode == 0
@@ -223,9 +171,6 @@ def test_a_weighted_network_with_the_users_own_statistic(tmp_path):
 
     (tmp_path / "mine.py").write_text("def heaviest(m):\n    return -1\n")
     write_config(tmp_path, datasets={"cast": cast}, solver="gradient", save_samples=0)
-    # A run that was killed leaves Snakemake's lock behind.
-    (tmp_path / "results/.snakemake/locks").mkdir(exist_ok=True)
-    (tmp_path / "results/.snakemake/locks/0.output.lock").write_text("report.html\n")
     run(tmp_path)
     assert read_table(tmp_path / "results/pvalues.tsv").observed.min() == -1
     assert not (tmp_path / "results/cast/samples").exists()

@@ -5,7 +5,7 @@ import shutil
 
 import yaml
 
-from tests.pipeline.test_runs import run
+from tests.pipeline.runs import run
 from tests.readers.test_documents import write_folder
 from tests.readers.test_pubmed import KEY, Eutils, serving
 

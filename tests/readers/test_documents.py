@@ -6,9 +6,9 @@ import pytest
 
 import nullsig
 from nullsig.errors import InputError
-from nullsig.pipeline.folder import mark_as_own
 from nullsig.readers.documents import holds_documents, read_documents, words_reading
 from nullsig.readers.documents.collection import content_sha256, read_collection
+from nullsig.workflow.folder import mark_as_own
 
 TEXTS = {"b.txt": "Mining the rules.", "a.txt": "A café’s mined trees", "é.txt": ""}
 ROWS = {"a.txt": ["café", "mine", "tree"], "b.txt": ["mine", "rule"], "é.txt": []}

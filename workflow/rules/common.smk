@@ -1,56 +1,40 @@
-from contextlib import contextmanager
-from pathlib import Path
+from nullsig.workflow import claim, resources
+from nullsig.workflow.folder import tie_to_records
+from nullsig.workflow.start import (
+    base_folder,
+    capacity,
+    is_module,
+    open_plan,
+    plain_errors,
+    rule_path,
+)
 
-from nullsig.errors import ConfigError
-from nullsig.fingerprint import library_hash
-from nullsig.pipeline.folder import lock_folder, mark_as_own
-from nullsig.pipeline.plan import Plan
-from nullsig.pipeline.resources import memory_mb
-
-
-@contextmanager
-def plain_errors():
-    try:
-        yield
-    except ConfigError as error:
-        raise SystemExit(f"Error: {error}") from None
-
-
-with plain_errors():
-    rules_folder = workflow.current_basedir.get_path_or_uri(secret_free=True)
-    plan = Plan(config, workflow.configfiles, demo=Path(rules_folder, "../../config/config.yaml"))
-
+plan = open_plan(workflow, config)
 
 # Snakemake's record of what made each file then lies with the files, whoever starts the run.
-workdir: plan.config["out"]
+if not is_module(workflow):
+    with plain_errors(plan.out):
+
+        workdir: plan.out
 
 
-OUT = plan.relative_out()
+IS_MODULE, BASE = is_module(workflow), base_folder(workflow)
+OUT = rule_path(plan.out, BASE)
 DATASET = OUT / "{name}"
 WORK, LOGS, BENCHMARKS = (DATASET / folder for folder in ("work", "logs", "benchmarks"))
-
-# Without that record a changed setting would go unnoticed. This file is lost along with it, and
-# is then newer than every result.
-RECORD = Path(".snakemake", "nullsig")
-if not RECORD.exists():
-    RECORD.parent.mkdir(exist_ok=True)
-    RECORD.touch()
+RECORDS = OUT / "_run/records"
+ENVIRONMENT = "../envs/nullsig.yaml"
 
 if workflow.is_main_process:
-    with plain_errors():
-        lock = lock_folder(RECORD.parent)
+    with plain_errors(plan.out):
+        tie_to_records(plan.out / "_run/records")
+
+# Scripts find the plan here rather than in params, where each new run would rerun them.
+config = {"plan": str(claim.plan_file(plan.out))}
 
 
-onstart:
-    mark_as_own(OUT, plan.folders)
-
-
-# Jobs find these here rather than in params, where a change would rerun them.
-config = {
-    "mirror": plan.config["mirror"],
-    "budgets": {name: plan.budget(name) for name in plan.datasets},
-    "saving": [name for name, keys in plan.datasets.items() if keys["save_samples"]],
-}
+envvars:
+    claim.RUN_VARIABLE,
 
 
 wildcard_constraints:
@@ -63,41 +47,76 @@ def settings(step):
     return lambda wildcards: plan.settings(step, wildcards.name)
 
 
-def memory(wildcards, input, attempt):
-    return memory_mb(max(input.size_files_mb, default=0), attempt)
+def memory(needs):
+    return lambda wildcards, input, attempt: needs(wildcards, input).memory_mb(attempt)
 
 
-def minutes(first_attempt):
-    return lambda wildcards, attempt: first_attempt * attempt
+def minutes(needs):
+    return lambda wildcards, input, attempt: needs(wildcards, input).minutes(attempt)
+
+
+def little(wildcards, input):
+    return resources.Needs()
+
+
+def to_read_inputs(wildcards, input):
+    return resources.to_read(*input)
+
+
+def to_read_source(wildcards, input):
+    return resources.to_read(plan.datasets[wildcards.name]["path"] or input[0])
+
+
+def to_fit_networks(wildcards, input):
+    return resources.to_fit_network(max(plan.config["network_scaling"]["sizes"]))
+
+
+def by_outlook(needs):
+    return lambda wildcards, input: getattr(plan.outlooks[wildcards.name], needs)()
+
+
+def to_draw_chunk(job):
+    return lambda wildcards, input: plan.outlooks[wildcards.name].to_sample(
+        int(wildcards.stop) - int(wildcards.start), job
+    )
 
 
 def source_file(wildcards):
     dataset = plan.datasets[wildcards.name]
     if dataset["url"]:
-        return {"source": OUT / wildcards.name / "download" / plan.download_name(wildcards.name)}
+        file = plan.stored["downloads"][wildcards.name]
+        return {"source": OUT / wildcards.name / "download" / file}
     if dataset["pubmed"]:
         fetched = rules.fetch_pubmed.output
         return {"source": fetched.records, "pmids": fetched.pmids}
-    # Snakemake would take braces for wildcards, and a folder's date for its documents'. The hash
-    # among the params tracks both anyway.
-    path = dataset["path"]
-    return {"source": path} if path and "{" not in path and not Path(path).is_dir() else {}
+    # The hash among the params tracks a local file better than its date would. It is an input only
+    # where a parent workflow may have to make it.
+    return {"source": rule_path(dataset["path"], BASE)} if IS_MODULE and dataset["path"] else {}
 
 
 def compiled_miner(wildcards):
     return ancient(OUT / "_run/compiled") if plan.may_mine(wildcards.name) else []
 
 
-def chunk_files(pattern):
+def chunk_files(job, suffix):
     return lambda wildcards: [
-        OUT / wildcards.name / "work" / pattern.format(chunk)
-        for chunk in plan.chunks(wildcards.name)
+        OUT / wildcards.name / "work" / job / f"{chunk}{suffix}"
+        for chunk in plan.outlooks[wildcards.name].chunks(job, capacity(workflow, wildcards.name))
     ]
 
 
-def model_samples(wildcards):
-    tested = plan.datasets[wildcards.name]["models"]
-    return {"deviances": chunk_files("models/{}.json")(wildcards)} if tested else {}
+def optional_steps(wildcards):
+    steps = plan.outlooks[wildcards.name].steps()
+    return {step: OUT / wildcards.name / "work" / f"{step}.json" for step in steps}
+
+
+def optional_tables(wildcards):
+    names = [wildcards.name] if wildcards else plan.datasets
+    return [OUT / name / table for name in names for table in plan.outlooks[name].tables()]
+
+
+def saved_samples(wildcards):
+    return [OUT / name / "samples" for name, keys in plan.datasets.items() if keys["save_samples"]]
 
 
 def scaling_results(wildcards):

@@ -2,19 +2,21 @@ rule download:
     """Fetch a url, or take its file from the mirror."""
     output:
         DATASET / "download/{key}/{file}",
-    params:
-        source=lambda wildcards: {
-            key: plan.datasets[wildcards.name][key] for key in ("url", "sha256")
-        },
     log:
         LOGS / "download/{key}/{file}.log",
     benchmark:
         BENCHMARKS / "download/{key}/{file}.tsv"
     localrule: True
+    conda:
+        ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory,
-        runtime=minutes(60),
+        mem_mb=memory(little),
+        runtime=minutes(little),
+    params:
+        source=lambda wildcards: {
+            key: plan.datasets[wildcards.name][key] for key in ("url", "sha256")
+        },
     script:
         "../../scripts/download.py"
 
@@ -22,46 +24,48 @@ rule download:
 rule fetch_pubmed:
     """Fetch a search's abstracts. They are kept outside the outputs, which a rerun deletes."""
     input:
-        RECORD,
+        RECORDS,
     output:
         records=WORK / "pubmed.xml",
         pmids=DATASET / "pmids.txt",
-    params:
-        search=lambda wildcards: plan.datasets[wildcards.name]["pubmed"],
-        store=lambda wildcards: str(OUT / wildcards.name / "download"),
-        lock=str(RECORD.with_name("ncbi.lock")),
     log:
         LOGS / "fetch_pubmed.log",
     benchmark:
         BENCHMARKS / "fetch_pubmed.tsv"
     localrule: True
+    conda:
+        ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory,
-        runtime=minutes(120),
+        mem_mb=memory(little),
+        runtime=minutes(little),
+    params:
+        search=lambda wildcards: plan.datasets[wildcards.name]["pubmed"],
     script:
         "../../scripts/fetch_pubmed.py"
 
 
-rule read_dataset:
+checkpoint read_dataset:
     """Read a file or an example into a checked matrix."""
     input:
         unpack(source_file),
-        record=RECORD,
+        record=RECORDS,
     output:
         data=WORK / "data.npz",
         description=DATASET / "dataset.json",
-    params:
-        settings=settings("read"),
     log:
         LOGS / "read_dataset.log",
     benchmark:
         BENCHMARKS / "read_dataset.tsv"
     priority: 1
+    conda:
+        ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory,
-        runtime=minutes(30),
+        mem_mb=memory(to_read_source),
+        runtime=minutes(to_read_source),
+    params:
+        settings=settings("read"),
     script:
         "../../scripts/read_dataset.py"
 
@@ -73,17 +77,19 @@ rule fit_maxent:
     output:
         model=DATASET / "model.npz",
         record=WORK / "fit.json",
-    params:
-        settings=settings("fit"),
     log:
         LOGS / "fit_maxent.log",
     benchmark:
         BENCHMARKS / "fit_maxent.tsv"
     priority: 1
+    conda:
+        ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory,
-        runtime=minutes(30),
+        mem_mb=memory(by_outlook("to_hold")),
+        runtime=minutes(by_outlook("to_hold")),
+    params:
+        settings=settings("fit"),
     script:
         "../../scripts/fit_maxent.py"
 
@@ -92,39 +98,44 @@ rule compile_miner:
     """Compile the largest kernel once, while the data is being read."""
     output:
         touch(OUT / "_run/compiled"),
-    params:
-        library=library_hash(),
     log:
         OUT / "_run/compile_miner.log",
     benchmark:
         OUT / "_run/compile_miner.tsv"
     priority: 2
+    conda:
+        ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory,
-        runtime=minutes(10),
+        mem_mb=memory(little),
+        runtime=minutes(little),
+    params:
+        settings=lambda wildcards: plan.library,
     script:
         "../../scripts/compile_miner.py"
 
 
-rule mine_data:
-    """Settle the minimum count and the swap rounds, and measure the data itself."""
+checkpoint mine_data:
+    """Settle the minimum count and the swap rounds, measure the data, and time one sample."""
     input:
         compiled_miner,
         data=rules.read_dataset.output.data,
         model=rules.fit_maxent.output.model,
     output:
         observed=WORK / "observed.json",
-    params:
-        settings=settings("measure"),
+        cost=WORK / "cost_of_nulls.json",
     log:
         LOGS / "mine_data.log",
     benchmark:
         BENCHMARKS / "mine_data.tsv"
     priority: 1
+    conda:
+        ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory,
-        runtime=minutes(30),
+        mem_mb=memory(by_outlook("to_hold")),
+        runtime=minutes(by_outlook("to_hold")),
+    params:
+        settings=settings("sample"),
     script:
         "../../scripts/mine_data.py"

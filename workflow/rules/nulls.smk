@@ -5,18 +5,20 @@ rule sample_nulls:
         model=rules.fit_maxent.output.model,
         observed=rules.mine_data.output.observed,
     output:
-        chunk=WORK / "{start}-{stop}.json",
-        evidence=WORK / "{start}-{stop}.npz",
-    params:
-        settings=settings("sample"),
+        chunk=WORK / "nulls/{start}-{stop}.json",
+        evidence=WORK / "nulls/{start}-{stop}.npz",
     log:
         LOGS / "sample_nulls/{start}-{stop}.log",
     benchmark:
         BENCHMARKS / "sample_nulls/{start}-{stop}.tsv"
+    conda:
+        ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory,
-        runtime=minutes(240),
+        mem_mb=memory(to_draw_chunk("nulls")),
+        runtime=minutes(to_draw_chunk("nulls")),
+    params:
+        settings=settings("sample"),
     script:
         "../../scripts/sample_nulls.py"
 
@@ -29,16 +31,18 @@ rule check_mixing:
         observed=rules.mine_data.output.observed,
     output:
         traces=WORK / "mixing.json",
-    params:
-        settings=settings("sample"),
     log:
         LOGS / "check_mixing.log",
     benchmark:
         BENCHMARKS / "check_mixing.tsv"
+    conda:
+        ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory,
-        runtime=minutes(120),
+        mem_mb=memory(by_outlook("to_check_mixing")),
+        runtime=minutes(by_outlook("to_check_mixing")),
+    params:
+        settings=settings("sample"),
     script:
         "../../scripts/check_mixing.py"
 
@@ -51,15 +55,17 @@ rule save_samples:
         observed=rules.mine_data.output.observed,
     output:
         folder=directory(DATASET / "samples"),
-    params:
-        settings=settings("save"),
     log:
         LOGS / "save_samples.log",
     benchmark:
         BENCHMARKS / "save_samples.tsv"
+    conda:
+        ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory,
-        runtime=minutes(120),
+        mem_mb=memory(by_outlook("to_save")),
+        runtime=minutes(by_outlook("to_save")),
+    params:
+        settings=settings("save"),
     script:
         "../../scripts/save_samples.py"

@@ -1,33 +1,9 @@
-rule find_patterns:
-    """For a binary table, write itemsets.tsv, pairs.tsv, tiles.tsv and rules.tsv."""
-    input:
-        evidence=chunk_files("{}.npz"),
-        data=rules.read_dataset.output.data,
-        model=rules.fit_maxent.output.model,
-        observed=rules.mine_data.output.observed,
-    output:
-        patterns=WORK / "patterns.json",
-    params:
-        settings=settings("find"),
-    log:
-        LOGS / "find_patterns.log",
-    benchmark:
-        BENCHMARKS / "find_patterns.tsv"
-    threads: 1
-    resources:
-        mem_mb=memory,
-        runtime=minutes(60),
-    script:
-        "../../scripts/find_patterns.py"
-
-
 rule aggregate_pvalues:
     """Rank the data among its samples."""
     input:
-        chunks=chunk_files("{}.json"),
-        patterns=rules.find_patterns.output.patterns,
-        models=rules.fit_models.output.models,
-        traces=rules.check_mixing.output.traces,
+        unpack(optional_steps),
+        tables=optional_tables,
+        chunks=chunk_files("nulls", ".json"),
         description=rules.read_dataset.output.description,
         fit=rules.fit_maxent.output.record,
         observed=rules.mine_data.output.observed,
@@ -35,16 +11,18 @@ rule aggregate_pvalues:
         null_samples=DATASET / "null_samples.tsv",
         pooled=WORK / "values.npy",
         summary=WORK / "summary.json",
-    params:
-        settings=settings("aggregate"),
     log:
         LOGS / "aggregate_pvalues.log",
     benchmark:
         BENCHMARKS / "aggregate_pvalues.tsv"
+    conda:
+        ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory,
-        runtime=minutes(30),
+        mem_mb=memory(by_outlook("to_aggregate")),
+        runtime=minutes(by_outlook("to_aggregate")),
+    params:
+        settings=settings("aggregate"),
     script:
         "../../scripts/aggregate_pvalues.py"
 
@@ -55,17 +33,25 @@ rule draw_figures:
         summary=rules.aggregate_pvalues.output.summary,
         pooled=rules.aggregate_pvalues.output.pooled,
     output:
-        folder=directory(DATASET / "figures"),
-    params:
-        settings=settings("draw"),
+        folder=report(
+            directory(DATASET / "figures"),
+            patterns=["{figure}.png"],
+            caption="../report/figure.rst",
+            category="{name}",
+            labels={"figure": "{figure}"},
+        ),
     log:
         LOGS / "draw_figures.log",
     benchmark:
         BENCHMARKS / "draw_figures.tsv"
+    conda:
+        ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory,
-        runtime=minutes(30),
+        mem_mb=memory(by_outlook("to_aggregate")),
+        runtime=minutes(by_outlook("to_aggregate")),
+    params:
+        settings=settings("draw"),
     script:
         "../../scripts/draw_figures.py"
 
@@ -77,19 +63,36 @@ rule write_report:
         summaries=expand(rules.aggregate_pvalues.output.summary, name=plan.datasets),
         figures=expand(rules.draw_figures.output.folder, name=plan.datasets),
     output:
-        report=OUT / "report.html",
-        pvalues=OUT / "pvalues.tsv",
-        provenance=OUT / "provenance.json",
+        report=report(
+            OUT / "report.html",
+            caption="../report/report.rst",
+            category="All datasets",
+            labels={"file": "report.html"},
+        ),
+        pvalues=report(
+            OUT / "pvalues.tsv",
+            caption="../report/pvalues.rst",
+            category="All datasets",
+            labels={"file": "pvalues.tsv"},
+        ),
+        provenance=report(
+            OUT / "provenance.json",
+            caption="../report/provenance.rst",
+            category="All datasets",
+            labels={"file": "provenance.json"},
+        ),
         verdicts=OUT / "_run/verdicts.txt",
-    params:
-        config=lambda wildcards: plan.config,
     log:
         OUT / "_run/write_report.log",
     benchmark:
         OUT / "_run/write_report.tsv"
+    conda:
+        ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory,
-        runtime=minutes(30),
+        mem_mb=memory(to_read_inputs),
+        runtime=minutes(to_read_inputs),
+    params:
+        settings=lambda wildcards: plan.report_settings(),
     script:
         "../../scripts/write_report.py"

@@ -10,11 +10,12 @@ import click
 
 import nullsig
 from nullsig.cli.flags import given, key_flags
-from nullsig.cli.launch import launch, workflow_root
+from nullsig.cli.launch import launch
 from nullsig.config.load import read_config_file
 from nullsig.config.reading import ReadOptions
 from nullsig.config.run import NAME_CHARACTERS, Config, DatasetConfig
 from nullsig.errors import ConfigError, NullsigError
+from nullsig.shipped import DEMO_CONFIG, STARTER_CONFIG
 
 data_file = click.argument("file", type=click.Path(exists=True, path_type=Path))
 out_flag = click.option("--out", metavar="DIR", help="The results folder.  [default: results]")
@@ -54,7 +55,7 @@ def run(
             raise ConfigError(f"Name the config before any flag: nullsig run {flag} ...")
     file = Path(configfile) if configfile else _default_config()
     config = Config.parse(read_config_file(file) | given({"out": out}), str(file))
-    sys.exit(launch(config.anchored(file.parent), str(cores or "all"), flags))
+    sys.exit(launch(config.anchored(file.parent), cores, flags))
 
 
 def _default_config() -> Path:
@@ -62,7 +63,7 @@ def _default_config() -> Path:
     own = Path("config.yaml")
     is_own = own.is_file() and "datasets" in read_config_file(own)
     click.echo(f"Running {own if is_own else 'the demo'}.", err=True)
-    return own if is_own else workflow_root() / "config" / "config.yaml"
+    return own if is_own else DEMO_CONFIG
 
 
 @commands.command()
@@ -77,7 +78,7 @@ def test(file: Path, out: str | None, cores: int | None, **flags: Any) -> None:
     name = re.sub(f"[^{NAME_CHARACTERS}]", "_", file.name.split(".")[0])[:100]
     name = re.sub(r"^\W+", "", name).strip() or "data"
     config = Config.parse({"datasets": {name: keys}} | given({"out": out, "seed": flags["seed"]}))
-    sys.exit(launch(config.anchored(Path()), str(cores or "all")))
+    sys.exit(launch(config.anchored(Path()), cores))
 
 
 @commands.command()
@@ -102,7 +103,7 @@ def init(file: Path) -> None:
     """Write a commented starter config to FILE, by default config.yaml."""
     if file.exists():
         raise ConfigError(f"{file} exists already. Name another file: nullsig init FILE")
-    file.write_bytes((workflow_root() / "config" / "starter.yaml").read_bytes())
+    file.write_bytes(STARTER_CONFIG.read_bytes())
     click.echo(f"Wrote {file}. Add your data to it, then: nullsig run {file}")
 
 

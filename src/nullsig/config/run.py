@@ -117,8 +117,9 @@ class JobOptions(Options):
     save_samples: Whole = Field(0, ge=0)
     """Also write this many of each null's first samples, with their labels."""
 
-    samples_per_job: Whole = Field(250, ge=1)
-    """How many samples of each null one job draws. It changes no result."""
+    samples_per_job: Whole | None = Field(None, ge=1)
+    """How many samples of each null one job draws. By default it follows from what a sample costs.
+    It changes no result."""
 
 
 class SharedOptions(JobOptions, PatternOptions, FitOptions, MinerOptions, InferenceOptions):

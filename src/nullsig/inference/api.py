@@ -48,7 +48,8 @@ def significance(
     study = Study(dataset, fit(dataset, solver=options.solver), options, functions)
     observed = study.observe()
     families = study.sample(range(options.samples))
-    table = pd.DataFrame(list(chain(*family_rows(dataset.name, observed, families, options.alpha))))
+    pools = [family.pool(observed) for family in families]
+    table = pd.DataFrame(list(chain(*family_rows(dataset.name, families, pools, options.alpha))))
     table.attrs = study.settled | null_settings(families)
     return table
 

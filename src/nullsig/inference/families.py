@@ -1,6 +1,7 @@
 """From the samples of every null to the rows of `pvalues.tsv`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 from nullsig.errors import StatisticError
@@ -16,29 +17,31 @@ class Family(NamedTuple):
     exact: bool
     assumes: str
     settled: dict[str, Any]
-    samples: list[Measurement]
+    samples: Iterable[Measurement]
 
     def pool(self, observed: Measurement) -> Pool:
-        own = {statistic: observed[statistic] for statistic in self.samples[0]}
-        pool = pool_measurements([own, *self.samples])
+        samples = iter(self.samples)
+        first = next(samples)
+        own = {statistic: observed[statistic] for statistic in first}
+        pool = pool_measurements(chain([own, first], samples))
         if not pool.keys:
             raise StatisticError(f"{', '.join(own)} gave no number, on the data or on any sample.")
         return pool
 
 
 def family_rows(
-    dataset: str, observed: Measurement, families: Sequence[Family], alpha: float
+    dataset: str, families: Sequence[Family], pools: Sequence[Pool], alpha: float
 ) -> list[list[Row]]:
     """The rows of each family. In each view, the first exact null gives the verdict."""
     undecided = {family.view for family in families}
     n_views, rows = len(undecided), []
-    for family in families:
+    for family, pool in zip(families, pools, strict=True):
         decides = family.exact and family.view in undecided
         if decides:
             undecided.remove(family.view)
         rows.append(
             compare(
-                family.pool(observed),
+                pool,
                 dataset=dataset,
                 null=family.null,
                 exact=family.exact,

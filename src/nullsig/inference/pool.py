@@ -1,6 +1,8 @@
 """Measurements of many matrices as one table."""
 
-from collections.abc import Mapping, Sequence
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -19,14 +21,27 @@ class Pool(NamedTuple):
     """A row for each key and a column for each matrix. An absent part is 0."""
 
 
-def pool_measurements(measurements: Sequence[Measurement]) -> Pool:
-    keys, rows = [], []
-    for statistic in measurements[0]:
-        values = [measurement[statistic] for measurement in measurements]
-        for part in _in_order(list(dict.fromkeys(part for each in values for part in each))):
-            keys.append((statistic, part))
-            rows.append([each.get(part, 0) for each in values])
-    return Pool(keys, np.array(rows, np.float64))
+def pool_measurements(measurements: Iterable[Measurement]) -> Pool:
+    """In one pass, and at eight bytes for each value. All must have the same statistics."""
+    found: defaultdict[str, defaultdict[str, array]] = defaultdict(
+        lambda: defaultdict(lambda: array("d"))
+    )
+    size = 0
+    for measurement in measurements:
+        for statistic, parts in measurement.items():
+            rows = found[statistic]
+            for part, value in parts.items():
+                row = rows[part]
+                if len(row) < size:
+                    row.extend([0] * (size - len(row)))
+                row.append(value)
+        size += 1
+    keys = [(statistic, part) for statistic in found for part in _in_order(list(found[statistic]))]
+    values = np.zeros((len(keys), size))
+    for place, (statistic, part) in enumerate(keys):
+        row = found[statistic].pop(part)
+        values[place, : len(row)] = row
+    return Pool(keys, values)
 
 
 def _in_order(parts: list[str]) -> list[str]:

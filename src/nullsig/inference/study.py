@@ -1,6 +1,7 @@
 """A dataset with its statistics and nulls, as the library and the pipeline's jobs both use it."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
+from functools import cached_property
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, Protocol
@@ -66,17 +67,19 @@ class Study:
         measured = [view.measure(view.data.cells, "the data") for view in self.views]
         return {name: parts for each in measured for name, parts in each.items()}
 
-    def nulls(self) -> Iterator[tuple[str, View, Null]]:
-        for name in self.null_names:
-            for view in self.views:
-                if null_entry(name).suits(view.data):
-                    options = self.options.model_copy(update=self.null_choices.get(view.name))
-                    yield name, view, make_null(name, view.data, view.model, options)
+    @cached_property
+    def nulls(self) -> list[tuple[str, View, Null]]:
+        """Every null checks its size here, before any of them starts on the long work."""
+        return [
+            (name, view, make_null(name, view.data, view.model, self._options_for(view)))
+            for name in self.null_names
+            for view in self.views
+            if null_entry(name).suits(view.data)
+        ]
 
     def sample(self, indices: range, listener: Listener | None = None) -> list[Family]:
         families = []
-        # Every null checks its size here, before any of them starts on the long work.
-        for name, view, null in list(self.nulls()):
+        for name, view, null in self.nulls:
             label = f"{name} sample"
             measurer = (
                 listener if listener and listener.null == name and listener.view is view else view
@@ -89,6 +92,9 @@ class Study:
                 Family(name, view.name, null.exact, null.assumes, null.settled, samples)
             )
         return families
+
+    def _options_for(self, view: View) -> AnalysisOptions:
+        return self.options.model_copy(update=self.null_choices.get(view.name))
 
     def _load(self, name: str, model: MaxEntModel) -> Statistic:
         if own := own_statistic(name):

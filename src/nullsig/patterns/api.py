@@ -20,7 +20,8 @@ from nullsig.mining.scorer import ItemsetScorer
 from nullsig.nulls.maxent.fit import fit
 from nullsig.nulls.registry import default_nulls
 from nullsig.patterns.evidence import Collector
-from nullsig.patterns.findings import weigh_evidence
+from nullsig.patterns.findings import itemset_findings
+from nullsig.patterns.pairs import pair_table
 from nullsig.readers.layout import unknown_label
 from nullsig.statistics.registry import ITEMSETS
 
@@ -76,8 +77,8 @@ def find_patterns(
     study.observe()  # a threshold too low for the data then fails before any sampling
     study.sample(range(options.samples), collector)
     evidence = collector.evidence()
-    pairs, found = weigh_evidence(collector, lambda: [evidence], options.alpha)
-    assert found
+    pairs = pair_table(collector, lambda: [evidence])
+    found = itemset_findings(collector, evidence.best_scores, options.alpha)
     itemsets = found.ranked.table(np.arange(len(found.ranked)))
     itemsets.attrs["min_count"] = study.settled["min_count"]
     return Patterns(itemsets, pairs, found.tiles, found.rules)

@@ -10,9 +10,12 @@ import numpy as np
 from nullsig.inference.families import Family, family_rows, null_settings
 from nullsig.inference.mixing import Checkpoint, assess_mixing
 from nullsig.inference.pool import Pool
-from nullsig.pipeline.job import read_json, write_json
+from nullsig.pipeline.chunk import load_families
+from nullsig.pipeline.files import read_json, write_json
 from nullsig.report.summary import Comparison, Summary
 from nullsig.report.tables import write_tsv
+
+OPTIONAL_TABLES = ("itemsets", "pairs", "tiles", "rules", "loglinear")
 
 
 def aggregate_pvalues(
@@ -24,50 +27,47 @@ def aggregate_pvalues(
     fit: str,
     observed: str,
     chunks: Sequence[str],
-    traces: str,
-    patterns: str,
-    models: str,
+    tables: Sequence[str],
+    mixing: str = "",
+    pairs: str = "",
+    itemsets: str = "",
+    models: str = "",
     null_samples: str,
     pooled: str,
     summary: str,
 ) -> None:
-    data, families, by_view = read_json(observed), _join_chunks(chunks), read_json(traces)
+    data, families = read_json(observed), load_families(chunks, keys["samples"])
     pools = [family.pool(data["values"]) for family in families]
-    all_rows = family_rows(name, data["values"], families, keys["alpha"])
+    all_rows = family_rows(name, families, pools, keys["alpha"])
     comparisons = []
     for family, pool, rows in zip(families, pools, all_rows, strict=True):
-        rounds, points, mixing = family.settled.get("swap_rounds"), [], None
+        rounds, points, mixed = family.settled.get("swap_rounds"), [], None
         if rounds:
-            points = [Checkpoint(*point) for point in by_view[family.view]]
-            mixing = assess_mixing(points, rounds, pool)
+            points = [Checkpoint(*point) for point in read_json(mixing)[family.view]]
+            mixed = assess_mixing(points, rounds, pool)
         comparisons.append(
-            Comparison(family.null, family.view, family.assumes, rows, rounds, points, mixing)
+            Comparison(family.null, family.view, family.assumes, rows, rounds, points, mixed)
         )
     settings = keys | data["settled"] | null_settings(families)
     header = ["null", "sample", "statistic", "part", "value"]
     write_tsv(null_samples, header, _long_form(families, pools))
     np.save(pooled, np.vstack([pool.values[:, 1:] for pool in pools]))
+    patterns = {"itemsets": read_json(itemsets) if itemsets else None}
     found = Summary(
         name,
         read_json(description),
         settings,
         read_json(fit),
         comparisons,
-        read_json(patterns),
-        read_json(models),
+        read_json(pairs) | patterns if pairs else None,
+        read_json(models) if models else None,
     )
     write_json(summary, found._asdict())
+    # An earlier config's tables would not be the ones behind these p-values.
+    for table in {f"{name}.tsv" for name in OPTIONAL_TABLES} - {Path(t).name for t in tables}:
+        Path(null_samples).with_name(table).unlink(missing_ok=True)
     if not saving:
-        # Samples that an earlier run saved would not be the ones behind these p-values.
         shutil.rmtree(Path(null_samples).with_name("samples"), ignore_errors=True)
-
-
-def _join_chunks(chunks: Sequence[str]) -> list[Family]:
-    families = [Family(*family) for family in read_json(chunks[0])]
-    for chunk in map(read_json, chunks[1:]):
-        for family, more in zip(families, chunk, strict=True):
-            family.samples.extend(Family(*more).samples)
-    return families
 
 
 def _long_form(families: Sequence[Family], pools: Sequence[Pool]) -> Iterator[tuple]:

@@ -1,42 +1,50 @@
-"""The job that names a table's significant patterns."""
+"""The jobs that name a table's significant patterns."""
 
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from nullsig.pipeline.job import read_json, write_json
+import numpy as np
 
-TABLES = ("itemsets", "pairs", "tiles", "rules")
+from nullsig.patterns.evidence import Collector
+from nullsig.patterns.findings import itemset_findings
+from nullsig.patterns.pairs import pair_table
+from nullsig.pipeline.chunk import load_evidence
+from nullsig.pipeline.files import write_json
+from nullsig.pipeline.sampling import open_study
+from nullsig.report.patterns import shown_itemsets, shown_pairs
+from nullsig.report.tables import write_frames
 
 
-def find_patterns(
-    keys: dict[str, Any], *, evidence: Sequence[str], patterns: str, **inputs: str
+def find_pairs(
+    keys: dict[str, Any], *, evidence: Sequence[str], pairs: str, shown: str, **inputs: str
 ) -> None:
-    """Only the data shows whether there are tables, so this job minds them, not the rule."""
-    files = {name: Path(inputs["model"]).with_name(f"{name}.tsv") for name in TABLES}
-    for file in files.values():
-        file.unlink(missing_ok=True)
-    has_patterns = read_json(inputs["observed"])["has_patterns"]
-    write_json(patterns, _write_tables(keys, evidence, files, inputs) if has_patterns else None)
+    collector = _collector(keys, inputs)
+    table = pair_table(collector, lambda: load_evidence(evidence, keys["samples"]))
+    write_frames(Path(pairs), [table])
+    n_items = collector.view.data.shape[1]
+    write_json(shown, shown_pairs(table, n_items, keys["alpha"]) | {"null": collector.null})
 
 
-def _write_tables(
-    keys: dict[str, Any], evidence: Sequence[str], files: dict[str, Path], inputs: dict[str, str]
-) -> dict[str, Any]:
-    # Other kinds of data do not wait for these imports.
-    from nullsig.patterns.evidence import Collector, Evidence
-    from nullsig.patterns.findings import weigh_evidence
-    from nullsig.pipeline.sampling import open_study
-    from nullsig.report.patterns import shown_patterns
-    from nullsig.report.tables import write_frames
+def find_itemsets(
+    keys: dict[str, Any],
+    *,
+    evidence: Sequence[str],
+    itemsets: str,
+    tiles: str,
+    rules: str,
+    shown: str,
+    **inputs: str,
+) -> None:
+    best = np.concatenate([part.best_scores for part in load_evidence(evidence, keys["samples"])])
+    found = itemset_findings(_collector(keys, inputs), best, keys["alpha"])
+    write_frames(Path(itemsets), found.ranked.tables())
+    write_frames(Path(tiles), [found.tiles])
+    write_frames(Path(rules), [found.rules])
+    write_json(shown, shown_itemsets(found, keys["alpha"]))
 
+
+def _collector(keys: dict[str, Any], inputs: dict[str, str]) -> Collector:
     collector = Collector.of(open_study(keys, **inputs))
     assert collector
-    pairs, found = weigh_evidence(collector, lambda: map(Evidence.load, evidence), keys["alpha"])
-    write_frames(files["pairs"], [pairs])
-    if found:
-        write_frames(files["itemsets"], found.ranked.tables())
-        write_frames(files["tiles"], [found.tiles])
-        write_frames(files["rules"], [found.rules])
-    shown = shown_patterns(pairs, found, collector.view.data.shape[1], keys["alpha"])
-    return shown | {"null": collector.null}
+    return collector

@@ -8,7 +8,7 @@ import numpy as np
 from nullsig.dataset.dataset import Dataset, load_dataset
 from nullsig.nulls.maxent.fit import convergence, fit
 from nullsig.nulls.maxent.model import MaxEntModel
-from nullsig.pipeline.job import write_json
+from nullsig.pipeline.files import write_json
 
 COMPARED_ITERATIONS = 100
 COMPARED_MULTIPLIERS = 3000

@@ -8,7 +8,7 @@ from nullsig.config.reading import ReadOptions
 from nullsig.dataset.dataset import save_dataset
 from nullsig.dataset.read import dataset_from_reading, read
 from nullsig.errors import InputError
-from nullsig.pipeline.job import write_json
+from nullsig.pipeline.files import write_json
 from nullsig.readers.documents.collection import content_sha256
 from nullsig.readers.download import check_sha256
 from nullsig.readers.examples import EXAMPLES

@@ -8,22 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from nullsig.fingerprint import library_hash
+from nullsig import __version__
 from nullsig.inference.pvalues import Row
-from nullsig.pipeline.job import read_json, write_json
+from nullsig.pipeline.files import read_json, write_json
 from nullsig.report.summary import Summary
 from nullsig.report.tables import write_tsv
 from nullsig.report.verdict import verdict_text
-
-RECORDED_PACKAGES = (
-    "nullsig",
-    "numpy",
-    "scipy",
-    "numba",
-    "snakemake",
-    "mlxtend",
-    "snowballstemmer",
-)
 
 
 def draw_figures(*, summary: str, pooled: str, folder: str) -> None:
@@ -38,7 +28,7 @@ def draw_figures(*, summary: str, pooled: str, folder: str) -> None:
 
 
 def write_report(
-    config: dict[str, Any],
+    settings: dict[str, Any],
     *,
     summaries: Sequence[str],
     figures: Sequence[str],
@@ -52,7 +42,8 @@ def write_report(
     from nullsig.report.page import render_page
 
     found = [Summary.from_json(read_json(summary)) for summary in summaries]
-    versions = {"python": platform.python_version()} | {n: version(n) for n in RECORDED_PACKAGES}
+    config, versions = settings["keys"], {"python": platform.python_version()}
+    versions |= {"nullsig": __version__, "snakemake": version("snakemake")} | settings["versions"]
     write_tsv(pvalues, Row._fields, (row for summary in found for row in summary.rows))
     record = {
         "seed": config["seed"],
@@ -60,7 +51,7 @@ def write_report(
         "used": {summary.name: summary.settings for summary in found},
         "input_sha256": {summary.name: summary.dataset["sha256"] for summary in found},
         "versions": versions,
-        "library_hash": library_hash(),
+        "library_hash": settings["library"],
     }
     write_json(provenance, record, indent=2)
     folders = {summary.name: Path(folder) for summary, folder in zip(found, figures, strict=True)}

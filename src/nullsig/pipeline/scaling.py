@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from nullsig.experiments.network_scaling import ScalingFit, network_scaling
-from nullsig.pipeline.job import write_json
+from nullsig.pipeline.files import write_json
 from nullsig.report.figures.canvas import save_figures
 from nullsig.report.figures.scaling import scaling_figures
 from nullsig.report.tables import write_tsv

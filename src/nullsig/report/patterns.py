@@ -17,9 +17,7 @@ MAPPED_ITEMS = 30
 ITEMS_NAMED = 25
 
 
-def shown_patterns(
-    pairs: "pd.DataFrame", found: "ItemsetFindings | None", n_items: int, alpha: float
-) -> dict[str, Any]:
+def shown_pairs(pairs: "pd.DataFrame", n_items: int, alpha: float) -> dict[str, Any]:
     flagged = pairs[pairs.p_adjusted <= alpha]
     attracts = flagged["count"] > flagged.expected
     directions = {"attracting": flagged[attracts], "avoiding": flagged[~attracts]}
@@ -29,24 +27,25 @@ def shown_patterns(
         "n_paired": n_paired,
         "n_left_out": n_items - max(n_paired, 1),
         "map": _pair_map(pairs, list(directions.values()), alpha),
-        "itemsets": None,
     }
     for name, some in directions.items():
         best = some.head(PAIRS_SHOWN).to_dict("records")
         lines = [_line([pair["item_a"], pair["item_b"]], pair) for pair in best]
         shown[name] = {"n": len(some), "best": lines}
-    if found:
-        tested = np.flatnonzero(found.ranked.sizes > 1)
-        shown["itemsets"] = {
-            "n_tested": len(tested),
-            "n": found.ranked.n_significant(alpha),
-            "best": _itemset_lines(found.ranked.table(tested[:ITEMSETS_SHOWN])),
-            "tiles": _itemset_lines(found.tiles),
-            "n_candidates": found.tiles.attrs["candidates"],
-            "n_rules": len(found.rules),
-            "n_rule_itemsets": found.rules.attrs["itemsets"],
-        }
     return shown
+
+
+def shown_itemsets(found: "ItemsetFindings", alpha: float) -> dict[str, Any]:
+    tested = np.flatnonzero(found.ranked.sizes > 1)
+    return {
+        "n_tested": len(tested),
+        "n": found.ranked.n_significant(alpha),
+        "best": _itemset_lines(found.ranked.table(tested[:ITEMSETS_SHOWN])),
+        "tiles": _itemset_lines(found.tiles),
+        "n_candidates": found.tiles.attrs["candidates"],
+        "n_rules": len(found.rules),
+        "n_rule_itemsets": found.rules.attrs["itemsets"],
+    }
 
 
 def _itemset_lines(table: "pd.DataFrame") -> list[dict[str, Any]]:

@@ -46,7 +46,7 @@ class Summary(NamedTuple):
     fit: dict[str, Any]
     comparisons: list[Comparison]
     patterns: dict[str, Any] | None = None
-    """As `shown_patterns` gives them."""
+    """As `shown_pairs` gives them, with `shown_itemsets` under `itemsets`."""
     models: dict[str, Any] | None = None
     """The log-linear models of categorical records."""
 

@@ -1,0 +1,73 @@
+"""What the Snakefile does before it states its rules."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from nullsig.config.run import Config
+from nullsig.errors import NullsigError, explained
+from nullsig.pipeline.files import read_json
+from nullsig.workflow import claim
+from nullsig.workflow.chunks import Capacity, on_a_cluster, on_this_machine
+from nullsig.workflow.folder import mark_as_own, remove_stale_locks
+from nullsig.workflow.mends import keep_reports_apart, quote_the_interpreter
+from nullsig.workflow.plan import Plan, draw_up
+
+MOST_SLOTS = 10_000
+
+
+def open_plan(workflow: Any, keys: Mapping[str, Any]) -> Plan:
+    """The run's own process draws up the plan and claims the folder. Its cluster jobs read it."""
+    given = Path(str(keys.get("out", Config.model_fields["out"].default))).expanduser()
+    base = base_folder(workflow)
+    out = (base / given).resolve()
+    quote_the_interpreter()
+    if not is_module(workflow):
+        keep_reports_apart(workflow, out / "report.html")
+    with plain_errors(out):
+        if not workflow.is_main_process:
+            claim.join(claim.plan_file(out))
+            return Plan(read_json(claim.plan_file(out)))
+        claim.name_this_run()
+        plan = draw_up(keys, [] if is_module(workflow) else workflow.configfiles, base, out)
+        if not workflow.output_settings.dryrun:
+            claim.take_over(out, plan.stored)
+            mark_as_own(out, plan.folders)
+            if not is_module(workflow) and (not workflow.overwrite_workdir or Path.cwd() == out):
+                remove_stale_locks(out)
+        return plan
+
+
+@contextmanager
+def plain_errors(out: Path) -> Iterator[None]:
+    try:
+        yield
+    except (NullsigError, OSError) as error:
+        raise SystemExit(f"Error: {explained(error, out)}") from None
+
+
+def is_module(workflow: Any) -> bool:
+    return not workflow.modifier.is_main_snakefile()
+
+
+def base_folder(workflow: Any) -> Path:
+    """Where Snakemake takes a rule's relative paths to start: under a module's prefix, if any."""
+    return Path(workflow.modifier.modify_path("file", "output")).parent.resolve()
+
+
+def rule_path(path: Path | str, base: Path) -> Path:
+    """Snakemake matches paths as text, and a parent workflow's are most likely relative."""
+    return Path(path).relative_to(base) if Path(path).is_relative_to(base) else Path(path)
+
+
+def capacity(workflow: Any, name: str) -> Capacity:
+    executor = workflow.executor_plugin
+    if executor and executor.common_settings.non_local_exec:
+        if "," in name:
+            raise SystemExit(
+                f"Error: datasets.{name}: Snakemake cannot pass a name with a comma to a cluster "
+                "job. Rename the dataset."
+            )
+        return on_a_cluster(min(workflow.nodes, MOST_SLOTS))
+    return on_this_machine(min(workflow.resource_settings.cores or 1, MOST_SLOTS))

@@ -1,0 +1,182 @@
+"""Runs that are killed, that meet another run, or that cannot go on."""
+
+import os
+import resource
+import signal
+import subprocess
+import sys
+import time
+from contextlib import suppress
+
+import pytest
+
+from tests.pipeline.runs import change_times, command, result_tables, run, write_config, write_shop
+
+GATED = """
+import os, time
+from pathlib import Path
+
+def corner(matrix):
+    folder = Path(__file__).parent
+    if (folder / "gate").exists() and any(folder.glob("results/shop/work/nulls/*.json")):
+        (folder / f"waiting-{os.getpid()}").touch()
+        while (folder / "gate").exists():
+            time.sleep(0.05)
+    return matrix[:9, :4].sum()
+"""
+KEYS = {"statistics": ["closed_itemsets", "gated.py:corner"], "samples_per_job": 14}
+
+
+def prepare(folder, **keys):
+    write_shop(folder)
+    (folder / "gated.py").write_text(GATED)
+    write_config(folder, KEYS, save_samples=0, **keys)
+
+
+@pytest.fixture(scope="module")
+def undisturbed(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("undisturbed")
+    prepare(folder)
+    run(folder, "--cores", 2)
+    return result_tables(folder / "results")
+
+
+@pytest.fixture
+def halfway(tmp_path):
+    """Start a run, and return it once one chunk has finished and a later job waits at the gate."""
+    started = []
+
+    def start(**keys):
+        prepare(tmp_path, **keys)
+        (tmp_path / "gate").touch()
+        words = [sys.executable, "-m", "nullsig", "run", "config.yaml", "--cores", "1"]
+        started.append(subprocess.Popen(words, cwd=tmp_path, start_new_session=True))
+        deadline = time.monotonic() + 300
+        while not any(tmp_path.glob("waiting-*")):
+            assert started[0].poll() is None
+            assert time.monotonic() < deadline
+            time.sleep(0.05)
+        return started[0]
+
+    yield start
+    with suppress(ProcessLookupError):
+        os.killpg(started[0].pid, signal.SIGKILL)
+
+
+def test_a_killed_run_goes_on_from_its_finished_chunks(halfway, tmp_path, undisturbed):
+    process = halfway()
+    os.killpg(process.pid, signal.SIGKILL)
+    process.wait()
+    finished = change_times(tmp_path / "results/shop/work/nulls")
+    (tmp_path / "gate").unlink()
+    run(tmp_path, "--cores", 1)
+    assert len(finished) == 2
+    assert finished.items() < change_times(tmp_path / "results/shop/work/nulls").items()
+    assert result_tables(tmp_path / "results") == undisturbed
+
+
+def test_what_a_job_finishes_after_its_run_was_killed_is_not_trusted(
+    halfway, tmp_path, undisturbed
+):
+    process = halfway()
+    work = tmp_path / "results/shop/work"
+    recorded = set(work.rglob("*.json"))
+    process.kill()
+    process.wait()
+    (tmp_path / "gate").unlink()
+    while not (late := set(work.rglob("*.json")) - recorded):
+        time.sleep(0.05)
+    time.sleep(1)
+    for file in late:
+        file.write_text("[")
+    run(tmp_path)
+    assert result_tables(tmp_path / "results") == undisturbed
+
+
+def test_the_next_run_ends_the_jobs_that_outlived_a_killed_one(halfway, tmp_path, undisturbed):
+    process = halfway(seed=2)
+    process.kill()
+    process.wait()
+    orphan = int(next(tmp_path.glob("waiting-*")).name.removeprefix("waiting-"))
+    # Only the orphan, which has loaded its statistic, still minds the gate.
+    write_config(tmp_path, KEYS, save_samples=0)
+    (tmp_path / "gated.py").write_text(GATED.replace('"gate"', '"no gate"'))
+    run(tmp_path)
+    state = subprocess.run(["ps", "-o", "stat=", str(orphan)], capture_output=True, text=True)
+    assert state.stdout.strip()[:1] in ("", "Z")
+    assert result_tables(tmp_path / "results") == undisturbed
+
+
+def test_a_second_run_is_refused_and_harms_nothing(halfway, tmp_path, undisturbed):
+    process = halfway()
+    second = command("test", "shop.csv", "--seed", 2, cwd=tmp_path)
+    assert second.returncode == 1
+    assert second.stderr.startswith("Error: Another run is working in")
+    (tmp_path / "gate").unlink()
+    assert process.wait() == 0
+    assert result_tables(tmp_path / "results") == undisturbed
+
+
+def test_a_bad_file_costs_the_other_datasets_nothing(tmp_path):
+    write_shop(tmp_path)
+    (tmp_path / "bad.csv").touch()
+    datasets = {"bad": {"path": "bad.csv"}, "shop": {"path": "shop.csv", "min_count": 4}}
+    write_config(tmp_path, datasets=datasets, save_samples=0)
+    failed = command("run", "config.yaml", "--cores", 1, cwd=tmp_path)
+    assert failed.returncode == 1
+    assert "Error: bad: " in failed.stderr
+    finished = change_times(tmp_path / "results/shop")
+    assert tmp_path / "results/shop/figures/pairs.svg" in finished
+    (tmp_path / "bad.csv").write_bytes((tmp_path / "shop.csv").read_bytes())
+    run(tmp_path)
+    assert change_times(tmp_path / "results/shop") == finished
+
+
+@pytest.fixture
+def small_disk(tmp_path):
+    disk = tmp_path / "results"
+    disk.mkdir()
+
+    def mount(options):
+        words = ["mount", "-t", "tmpfs", "-o", options, "tmpfs", disk]
+        if sys.platform != "linux" or subprocess.run(words, capture_output=True).returncode:
+            pytest.skip("needs the right to mount a file system")
+
+    yield mount
+    subprocess.run(["umount", disk], capture_output=True)
+
+
+@pytest.mark.parametrize("kilobytes", [12, 60, 130, 400])
+def test_a_full_disk_is_named_and_the_run_goes_on_later(
+    small_disk, tmp_path, undisturbed, kilobytes
+):
+    prepare(tmp_path)
+    small_disk(f"size={kilobytes}k")
+    failed = command("run", "config.yaml", cwd=tmp_path)
+    assert failed.returncode == 1
+    assert "No space left on device. Free some space" in failed.stderr
+    assert len(failed.stderr.splitlines()) <= 6
+    small_disk("remount,size=50m")
+    run(tmp_path)
+    assert result_tables(tmp_path / "results") == undisturbed
+
+
+def test_a_read_only_folder_is_named(small_disk, tmp_path):
+    prepare(tmp_path)
+    small_disk("ro")
+    failed = command("run", "config.yaml", cwd=tmp_path)
+    assert failed.stderr.startswith(f"Error: Cannot write to {tmp_path / 'results'}")
+    assert len(failed.stderr.splitlines()) == 1
+
+
+def test_a_limit_on_file_size_is_named(tmp_path, undisturbed):
+    prepare(tmp_path)
+    failed = subprocess.run(
+        [sys.executable, "-m", "nullsig", "run", "config.yaml"],
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (40_000, 40_000)),
+    )
+    assert "File too large. Free some space" in failed.stderr
+    assert "Traceback" not in failed.stderr

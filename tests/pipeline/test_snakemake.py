@@ -1,0 +1,84 @@
+"""The workflow as Snakemake's users meet it."""
+
+import re
+
+import pytest
+import yaml
+
+from tests.pipeline.runs import ROOT, command, result_tables, run, write_config, write_shop
+
+PARENT = """
+import nullsig
+
+configfile: "parent.yaml"
+
+rule everything:
+    input: "lines.txt"
+    default_target: True
+
+module significance:
+    snakefile: nullsig.SNAKEFILE
+    config: config["nullsig"]
+    PREFIX
+
+use rule * from significance as nullsig_*
+
+rule make_baskets:
+    output: "{place}made.csv"
+    wildcard_constraints: place=".*"
+    shell: "cp shop.csv {output}"
+
+rule count_lines:
+    input: rules.nullsig_write_report.output.pvalues
+    output: "lines.txt"
+    shell: "wc -l < {input:q} > {output}"
+"""
+
+
+def snakemake(*words, cwd):
+    done = command("--cores", 2, *words, cwd=cwd, module="snakemake")
+    assert done.returncode == 0, done.stderr
+    return done
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("alone")
+    write_shop(folder)
+    write_config(folder, save_samples=0)
+    run(folder)
+    return folder
+
+
+@pytest.mark.parametrize(("prefix", "out"), [("", "results"), ("prefix: 'part'", "part/results")])
+def test_as_a_module_on_a_file_that_the_parent_makes(finished, tmp_path, prefix, out):
+    write_shop(tmp_path)
+    keys = {"samples": 40, "datasets": {"shop": {"path": "made.csv", "min_count": 4}}}
+    (tmp_path / "parent.yaml").write_text(yaml.safe_dump({"nullsig": keys, "datasets": ["mine"]}))
+    (tmp_path / "Snakefile").write_text(PARENT.replace("PREFIX", prefix))
+    snakemake(cwd=tmp_path)
+    tables = result_tables(tmp_path / out)
+    assert tables == result_tables(finished / "results")
+    assert int((tmp_path / "lines.txt").read_text()) == tables["pvalues.tsv"].count(b"\n")
+    assert "Nothing to be done" in snakemake(cwd=tmp_path).stderr
+
+    write_shop(tmp_path, seed=2)
+    snakemake("--forcerun", "make_baskets", cwd=tmp_path)
+    assert result_tables(tmp_path / out) != tables
+    assert "Nothing to be done" in snakemake(cwd=tmp_path).stderr
+
+
+@pytest.mark.parametrize("flags", [["--report"], ["--report", "mine.html"]])
+@pytest.mark.parametrize("program", ["snakemake", "nullsig"])
+def test_snakemakes_own_report_leaves_nullsigs_alone(finished, program, flags):
+    ours = (finished / "results/report.html").read_bytes()
+    if program == "nullsig":
+        run(finished, *flags)
+    else:
+        words = ("--snakefile", ROOT / "Snakefile", "--configfile", "config.yaml")
+        snakemake(*words, *flags, cwd=finished)
+    assert (finished / "results/report.html").read_bytes() == ours
+    theirs = finished / (flags[1:] or ["report.html"])[0]
+    page = theirs.read_text("utf-8")
+    theirs.unlink()
+    assert {"pvalues.tsv", "pairs.png", "sample_nulls"} <= set(re.findall(r"[\w.]+", page))
