@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from nullsig.patterns.api import score_tile as score_tile
     from nullsig.shipped import SNAKEFILE as SNAKEFILE
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Names load on first use, so that commands and short jobs do not wait for Numba or pandas.
 _HOMES = {

@@ -3,19 +3,20 @@
 import os
 import subprocess
 import sys
+import time
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 import pytest
 import yaml
+
+from tests.pipeline.runs import change_times, result_tables, write_config, write_shop
 
 pytestmark = pytest.mark.skipif(
     not os.environ.get("NULLSIG_TEST_SLURM"), reason="needs the SLURM that .ci/with-slurm starts"
 )
 
-PROFILE = Path(__file__).parents[2] / "workflow" / "profiles" / "slurm"
 NAME = "corner shop (May v1.2+)"  # Snakemake cannot pass a wildcard with a comma to a cluster job
 CHUNKS = 2
 RUN_SECONDS = 600
@@ -77,19 +78,11 @@ def run(project, out, *flags):
     return project / out
 
 
-def tables(out):
-    files = [out / "pvalues.tsv", *(out / NAME).glob("*.tsv")]
-    return {file.name: file.read_bytes() for file in files}
-
-
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
     folder = tmp_path_factory.mktemp("a project")
-    table = np.random.default_rng(1).random((80, 12)) < 0.25
-    table[:15, :4] = True
     (folder / "mirror").mkdir()
-    baskets = pd.DataFrame(table.astype(int)).add_prefix("item ")
-    baskets.to_csv(folder / "mirror" / "shop.csv", index=False)
+    write_shop(folder / "mirror")
     (folder / "dies_once.py").write_text(STATISTIC)
     dataset = {
         "url": "https://example.invalid/shop.csv",
@@ -109,7 +102,7 @@ def local(project):
 @pytest.fixture(scope="module")
 def cluster(project, local):
     """After the local run, which leaves the kernels compiled."""
-    return run(project, "on SLURM (a, b)", "--profile", PROFILE)
+    return run(project, "on SLURM (a, b)", "--profile", "slurm")
 
 
 @pytest.fixture(scope="module")
@@ -125,8 +118,8 @@ def jobs(project, cluster):
 
 
 def test_tables_are_byte_identical_to_a_local_runs(local, cluster):
-    assert {"pvalues.tsv", "null_samples.tsv", "itemsets.tsv"} <= tables(local).keys()
-    assert tables(cluster) == tables(local)
+    assert f"{NAME}/itemsets.tsv" in result_tables(local)
+    assert result_tables(cluster) == result_tables(local)
 
 
 def test_each_chunk_is_a_slurm_job(jobs):
@@ -149,3 +142,43 @@ def test_a_failed_job_is_retried_with_more_memory_and_time(jobs):
     assert first == failed
     assert second.megabytes > first.megabytes
     assert second.minutes > first.minutes
+
+
+def submit(folder, *flags):
+    words = [sys.executable, "-m", "nullsig", "run", "config.yaml", "--profile", "slurm", *flags]
+    return subprocess.Popen(words, cwd=folder, stderr=subprocess.PIPE, text=True)
+
+
+def queue():
+    return subprocess.check_output(["squeue", "--noheader", "--format=%T %k"], text=True)
+
+
+def test_a_killed_runs_queued_job_cannot_touch_the_next_runs_results(tmp_path):
+    write_shop(tmp_path)
+    write_config(tmp_path, {"transpose": True, "statistics": ["nodf"]}, save_samples=0)
+    partition = ["scontrol", "update", "PartitionName=main"]
+    subprocess.run([*partition, "State=DOWN"], check=True)
+    try:
+        killed = submit(tmp_path)
+        while "PENDING rule_read_dataset" not in queue():
+            assert killed.poll() is None
+            time.sleep(0.2)
+        killed.kill()
+        write_config(tmp_path, {"statistics": ["nodf"]}, save_samples=0, patterns=False)
+        finished = change_times(run(tmp_path, "results") / "shop")
+    finally:
+        subprocess.run([*partition, "State=UP"], check=True)
+    while queue():
+        time.sleep(0.5)
+    assert change_times(tmp_path / "results/shop") == finished
+    logs = [log.read_text() for log in tmp_path.glob("results/.snakemake/slurm_logs/**/*.log")]
+    assert any("A later run has taken over" in log for log in logs)
+
+
+@pytest.mark.parametrize(("name", "message"), [("a, b", "with a comma"), ("shop", "is empty")])
+def test_a_mistake_is_named_on_the_login_node(tmp_path, name, message):
+    (tmp_path / "shop.csv").touch()
+    write_config(tmp_path, datasets={name: {"path": "shop.csv", "statistics": ["nodf"]}})
+    process = submit(tmp_path, "--retries", "0")
+    assert message in process.communicate(timeout=RUN_SECONDS)[1]
+    assert process.returncode == 1

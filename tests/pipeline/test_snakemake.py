@@ -82,3 +82,11 @@ def test_snakemakes_own_report_leaves_nullsigs_alone(finished, program, flags):
     page = theirs.read_text("utf-8")
     theirs.unlink()
     assert {"pvalues.tsv", "pairs.png", "sample_nulls"} <= set(re.findall(r"[\w.]+", page))
+
+
+def test_until_reaches_its_rule_for_every_dataset(tmp_path):
+    datasets = {name: {"example": "southern_women", "nulls": ["maxent"]} for name in "abc"}
+    write_config(tmp_path, datasets=datasets)
+    run(tmp_path, "--until", "fit_maxent")
+    assert len(list(tmp_path.glob("results/*/model.npz"))) == 3
+    assert not list(tmp_path.glob("results/*/*.tsv"))

@@ -2,6 +2,7 @@
 
 import shlex
 import sys
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -26,3 +27,19 @@ def keep_reports_apart(workflow: Any, own_report: Path) -> None:
         create_report(report_settings=report_settings, **others)
 
     workflow.create_report = create_where_started
+
+
+@cache
+def let_until_pass_checkpoints() -> None:
+    """A job that `--until` names forgets its missing files at a checkpoint, and is skipped."""
+    from snakemake.dag import DAG
+
+    replace_job = DAG.replace_job
+
+    async def replace_remembering(dag: Any, job: Any, new_job: Any, **options: Any) -> None:
+        missing = set(dag.reason(job).missing_output) if dag.in_until(job) else set()
+        await replace_job(dag, job, new_job, **options)
+        if missing:
+            dag.reason(new_job).missing_output.update(missing)
+
+    DAG.replace_job = replace_remembering

@@ -8,10 +8,9 @@ from typing import Any
 from nullsig.config.run import Config
 from nullsig.errors import NullsigError, explained
 from nullsig.pipeline.files import read_json
-from nullsig.workflow import claim
+from nullsig.workflow import claim, mends
 from nullsig.workflow.chunks import Capacity, on_a_cluster, on_this_machine
 from nullsig.workflow.folder import mark_as_own, remove_stale_locks
-from nullsig.workflow.mends import keep_reports_apart, quote_the_interpreter
 from nullsig.workflow.plan import Plan, draw_up
 
 MOST_SLOTS = 10_000
@@ -22,9 +21,10 @@ def open_plan(workflow: Any, keys: Mapping[str, Any]) -> Plan:
     given = Path(str(keys.get("out", Config.model_fields["out"].default))).expanduser()
     base = base_folder(workflow)
     out = (base / given).resolve()
-    quote_the_interpreter()
+    mends.quote_the_interpreter()
+    mends.let_until_pass_checkpoints()
     if not is_module(workflow):
-        keep_reports_apart(workflow, out / "report.html")
+        mends.keep_reports_apart(workflow, out / "report.html")
     with plain_errors(out):
         if not workflow.is_main_process:
             claim.join(claim.plan_file(out))
