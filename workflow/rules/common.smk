@@ -71,6 +71,10 @@ def to_fit_networks(wildcards, input):
     return resources.to_fit_network(max(plan.config["network_scaling"]["sizes"]))
 
 
+def to_calibrate(wildcards, input):
+    return resources.to_calibrate(plan.config["calibration"])
+
+
 def by_outlook(needs):
     return lambda wildcards, input: getattr(plan.outlooks[wildcards.name], needs)()
 
@@ -119,8 +123,11 @@ def saved_samples(wildcards):
     return [OUT / name / "samples" for name, keys in plan.datasets.items() if keys["save_samples"]]
 
 
-def scaling_results(wildcards):
-    if not plan.config["network_scaling"]:
-        return {}
-    made = rules.network_scaling.output
-    return {"scaling": made.fits, "scaling_figures": made.folder}
+def experiment_results(wildcards):
+    results = {}
+    if plan.config["network_scaling"]:
+        made = rules.network_scaling.output
+        results |= {"scaling": made.fits, "scaling_figures": made.folder}
+    if plan.config["calibration"]:
+        results["calibration"] = rules.calibration.output.shown
+    return results

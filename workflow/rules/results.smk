@@ -59,7 +59,7 @@ rule draw_figures:
 rule write_report:
     """Gather all datasets in one page and one table."""
     input:
-        unpack(scaling_results),
+        unpack(experiment_results),
         summaries=expand(rules.aggregate_pvalues.output.summary, name=plan.datasets),
         figures=expand(rules.draw_figures.output.folder, name=plan.datasets),
     output:

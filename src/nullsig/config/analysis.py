@@ -30,7 +30,7 @@ def own_statistic(name: str) -> tuple[Path, str] | None:
     return (Path(file), function) if file.endswith(".py") and function.isidentifier() else None
 
 
-def _check_names(kind: str, names: list[str], known: Collection[str]) -> list[str]:
+def check_names(kind: str, names: list[str], known: Collection[str]) -> list[str]:
     if not names:
         raise ValueError(f"name at least one of: {', '.join(known)}.")
     for name in names:
@@ -46,11 +46,11 @@ def _check_statistics(names: list[str]) -> list[str]:
             raise ValueError(f"write your own statistic as file.py:function, not '{name}'.")
     if len({Path(name).name for name in own}) < len(own):
         raise ValueError("two of your statistics have the same file name and function. Rename one.")
-    return _check_names("statistic", names, [*STATISTICS, *own])
+    return check_names("statistic", names, [*STATISTICS, *own])
 
 
 def _check_nulls(names: list[str]) -> list[str]:
-    return _check_names("null", names, {*NULLS, *NAMED_MODELS, *filter(is_formula, names)})
+    return check_names("null", names, {*NULLS, *NAMED_MODELS, *filter(is_formula, names)})
 
 
 Nulls = Annotated[CommaList, AfterValidator(_check_nulls)]

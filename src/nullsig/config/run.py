@@ -18,6 +18,7 @@ from nullsig.config.analysis import (
     own_statistic,
 )
 from nullsig.config.base import Options
+from nullsig.config.experiments import CalibrationOptions, ScalingOptions
 from nullsig.config.reading import ReadOptions
 
 NAME_CHARACTERS = r"\w .,()+-"
@@ -130,25 +131,19 @@ class DatasetConfig(JobOptions, ModelOptions, AnalysisOptions, ReadOptions, Sour
     """One dataset: where it is, how to read it and what to test."""
 
 
-class ScalingOptions(Options):
-    sizes: list[Annotated[Whole, Field(ge=10, le=10**7)]] = Field(
-        [10**power for power in range(1, 7)], min_length=1
-    )
-    """The numbers of nodes."""
-
-    exponent: float = Field(2.5, gt=2, le=10)
-    """The exponent of the degrees' power law."""
-
-
 class Config(SharedOptions):
     """A run of nullsig."""
 
-    datasets: dict[Annotated[str, AfterValidator(_check_name)], DatasetConfig] = Field(min_length=1)
+    datasets: dict[Annotated[str, AfterValidator(_check_name)], DatasetConfig] = Field({})
     """The datasets by name. Each gets a folder of that name in the results."""
 
     network_scaling: ScalingOptions | None = None
     """Also time the MaxEnt fit on power-law degrees, as in Section 4.2 of De Bie's paper. Its keys
     are `sizes` and `exponent`."""
+
+    calibration: CalibrationOptions | None = None
+    """Also measure each test's false-positive rate and power on generated data. Its keys are
+    `trials`, `power_trials`, `samples` and `cases`."""
 
     mirror: str | None = None
     """A folder whose file of a url's name is used instead of a download."""
@@ -164,6 +159,14 @@ class Config(SharedOptions):
                 raise ValueError(f"the key '{key}' belongs under a dataset, not at the top.")
         return keys
 
+    @model_validator(mode="after")
+    def _has_work(self) -> Self:
+        if not (self.datasets or self.network_scaling or self.calibration):
+            raise ValueError("datasets: name at least one. `nullsig init` writes an example.")
+        if self.calibration and "calibration" in map(str.lower, self.datasets):
+            raise ValueError("datasets: `calibration` needs that name for its own folder.")
+        return self
+
     @field_validator("datasets")
     @classmethod
     def _distinct_folders(cls, datasets: dict[str, Any]) -> dict[str, Any]:
@@ -178,6 +181,7 @@ class Config(SharedOptions):
     def anchored(self, folder: Path) -> dict[str, Any]:
         """The keys that were given, as plain data whose paths hold from any working folder."""
         keys = self.model_dump(mode="json", exclude_unset=True)
+        keys.setdefault("datasets", {})
         keys["out"] = str(Path(self.out).expanduser().resolve())
 
         def anchor(path: Path | str) -> str:

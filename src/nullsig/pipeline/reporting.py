@@ -11,6 +11,7 @@ import numpy as np
 from nullsig import __version__
 from nullsig.inference.pvalues import Row
 from nullsig.pipeline.files import read_json, write_json
+from nullsig.report.calibration import calibration_verdict
 from nullsig.report.summary import Summary
 from nullsig.report.tables import write_tsv
 from nullsig.report.verdict import verdict_text
@@ -38,6 +39,7 @@ def write_report(
     verdicts: str,
     scaling: str = "",
     scaling_figures: str = "",
+    calibration: str = "",
 ) -> None:
     from nullsig.report.page import render_page
 
@@ -57,6 +59,8 @@ def write_report(
     folders = {summary.name: Path(folder) for summary, folder in zip(found, figures, strict=True)}
     if scaling:
         folders["network_scaling"] = Path(scaling_figures)
-    page = render_page(found, read_json(scaling) if scaling else None, folders, versions)
+    fits, rates = (read_json(file) if file else None for file in (scaling, calibration))
+    page = render_page(found, fits, rates, folders, versions)
     Path(report).write_text(page, encoding="utf-8")
-    Path(verdicts).write_text("".join(map(verdict_text, found)), encoding="utf-8")
+    calibrated = f"calibration: {calibration_verdict(rates)}\n" if rates else ""
+    Path(verdicts).write_text("".join(map(verdict_text, found)) + calibrated, encoding="utf-8")

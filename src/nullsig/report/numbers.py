@@ -3,9 +3,8 @@
 import math
 from decimal import ROUND_UP, Context
 
+from nullsig.inference.intervals import clopper_pearson
 from nullsig.inference.pvalues import Row
-
-CONFIDENCE = 0.95
 
 
 def number(value: float) -> str:
@@ -36,13 +35,7 @@ def p_text(p: float, samples: int, equals: str = "", tails: int = 2) -> str:
 
 def share_interval(p: float, samples: int) -> tuple[float, float]:
     """The Clopper-Pearson interval for the share that `(1 + hits) / (1 + samples)` estimates."""
-    from scipy.special import betaincinv
-
-    hits = round(p * (samples + 1)) - 1
-    misses, outside = samples - hits, (1 - CONFIDENCE) / 2
-    low = betaincinv(hits, misses + 1, outside) if hits else 0
-    high = betaincinv(hits + 1, misses, 1 - outside) if misses else 1
-    return low, high
+    return clopper_pearson(round(p * (samples + 1)) - 1, samples)
 
 
 def p_interval(row: Row) -> tuple[float, float]:

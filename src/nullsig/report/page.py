@@ -11,8 +11,10 @@ from typing import Any
 import jinja2
 from markupsafe import Markup, escape
 
+from nullsig.experiments.rates import STRENGTHS
 from nullsig.nulls.registry import is_formula
 from nullsig.readers.questions import counted
+from nullsig.report.calibration import calibration_verdict
 from nullsig.report.description import description_lines, shape_text
 from nullsig.report.numbers import mean_and_sd, number, p_interval, p_text, rough, z_text
 from nullsig.report.summary import Summary, clearest_first
@@ -23,13 +25,14 @@ from nullsig.statistics.registry import entry_of
 FILTERS = (
     *(counted, mean_and_sd, number, p_interval, p_text, rough, z_text),
     *(description_lines, granted, listed, matrix_word, row_title, shape_text, totals_word),
-    *(clearest_first, entry_of, verdict_of),
+    *(calibration_verdict, clearest_first, entry_of, verdict_of),
 )
 
 
 def render_page(
     summaries: Sequence[Summary],
     scaling: Mapping[str, Any] | None,
+    calibration: Sequence[Mapping[str, Any]] | None,
     figure_folders: Mapping[str, Path],
     versions: Mapping[str, str],
 ) -> str:
@@ -53,6 +56,8 @@ def render_page(
     return page.render(
         summaries=summaries,
         scaling=scaling,
+        calibration=calibration,
+        strengths=STRENGTHS,
         figures=figures,
         versions=versions,
         script=Markup(script),

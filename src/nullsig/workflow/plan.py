@@ -25,7 +25,7 @@ from nullsig.workflow.digest import digest, stamp
 from nullsig.workflow.folder import refuse_foreign_files
 from nullsig.workflow.outlook import Outlook
 
-EXPERIMENTS = ("network_scaling",)
+EXPERIMENTS = ("network_scaling", "calibration")
 # A budget only decides whether a job finishes, so changing one must rerun nothing.
 _MEASURING = [
     *(MiningOptions.model_fields.keys() - BudgetOptions.model_fields),
@@ -68,8 +68,9 @@ class Plan:
             files[path] = digest(Path(path))
         return {"keys": keys, "files": files} | self.library
 
-    def experiment_settings(self, experiment: str) -> dict[str, Any]:
-        return {"keys": self.config[experiment] | {"seed": self.config["seed"]}} | self.library
+    def experiment_settings(self, experiment: str, without: str = "") -> dict[str, Any]:
+        keys = {key: value for key, value in self.config[experiment].items() if key != without}
+        return {"keys": keys | {"seed": self.config["seed"]}} | self.library
 
     def report_settings(self) -> dict[str, Any]:
         return {"keys": self.config} | self.library
@@ -88,7 +89,7 @@ def draw_up(keys: Mapping[str, Any], files: Sequence[Path | str], base: Path, ou
     Relative paths start beside the file that names the datasets, or else at `base`.
     """
     paths = [Path(file) for file in files]
-    if not paths and "datasets" not in keys:
+    if not paths and not keys.keys() & {"datasets", "calibration"}:
         keys, paths = read_config_file(DEMO_CONFIG) | dict(keys), [DEMO_CONFIG]
     home = next((path for path in paths[::-1] if "datasets" in read_config_file(path)), None)
     given = Config.parse(keys, str(home or (paths[-1] if paths else "config")))

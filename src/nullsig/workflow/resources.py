@@ -4,6 +4,7 @@ import math
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from nullsig.experiments.rates import STRENGTHS
 from nullsig.nulls.size import MAX_SAMPLE_CELLS
 from nullsig.pipeline.cost import Cost
 from nullsig.workflow.chunks import MOST_KEPT_BYTES
@@ -24,6 +25,7 @@ BYTES_PER_VALUE, VALUES_PER_SECOND = 300, 3e4
 """For each value of the data and each sample. Samples have more parts, and nulls are several."""
 BYTES_PER_NODE, NODES_PER_SECOND = 1500, 1e4
 HELD_BYTES_WRITTEN_PER_SECOND = 5e7
+CALIBRATION_SAMPLES_PER_SECOND = 500
 
 
 class Needs(NamedTuple):
@@ -88,3 +90,8 @@ def to_pool(values: int) -> Needs:
 
 def to_fit_network(nodes: int) -> Needs:
     return Needs(BYTES_PER_NODE * nodes, nodes / NODES_PER_SECOND)
+
+
+def to_calibrate(keys: dict[str, Any]) -> Needs:
+    datasets = keys["trials"] + len(STRENGTHS) * keys["power_trials"]
+    return Needs(0, datasets * keys["samples"] / CALIBRATION_SAMPLES_PER_SECOND)

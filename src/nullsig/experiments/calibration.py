@@ -1,0 +1,131 @@
+"""How often each test rejects: on data from its null, and with a pattern planted."""
+
+import zlib
+from collections import Counter
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from nullsig.config.experiments import CalibrationOptions
+from nullsig.dataset.convert import as_dataset
+from nullsig.dataset.dataset import Dataset
+from nullsig.dataset.kind import Kind
+from nullsig.experiments.rates import ALPHA, STRENGTHS, Rates
+from nullsig.experiments.synthetic import draw_matrix, draw_records, draw_single_counts
+from nullsig.inference.api import significance
+from nullsig.nulls.loglinear.api import fit_loglinear
+from nullsig.patterns.api import find_patterns
+from nullsig.progress import with_progress
+
+MIN_COUNT = 5
+RECORD_TERMS = {
+    "independent": [],
+    "chain": ["ab", "bc", "cd"],
+    "cycle": ["ab", "bc", "cd", "da"],
+}
+
+
+class Outcome(NamedTuple):
+    null: str
+    measured: str
+    exact: bool
+    p: float
+    """The smallest adjusted p-value: the test rejects if any of its lines does."""
+
+
+Tests = Callable[[Dataset, dict[str, int]], Iterator[Outcome]]
+
+
+class Case(NamedTuple):
+    title: str
+    draw: Callable[[Generator, float], Dataset]
+    tests: Tests
+
+
+def calibrate(name: str, options: CalibrationOptions, seed: int) -> list[Rates]:
+    """A line for each test of the case. Trial i is the same whatever the number of trials."""
+    case, rejections = _case(name), []
+    for strength in (1, *STRENGTHS):
+        trials, counts = options.trials if strength == 1 else options.power_trials, Counter[Any]()
+        for trial in with_progress(range(trials), f"{name} datasets of strength {strength}"):
+            rng = np.random.default_rng([seed, zlib.crc32(name.encode()), strength, trial])
+            keys = {"samples": options.samples, "seed": int(rng.integers(2**62))}
+            for outcome in case.tests(case.draw(rng, strength), keys):
+                counts[outcome[:-1]] += int(outcome.p <= ALPHA)
+        rejections.append(counts)
+    rates = []
+    for test, false_positives in rejections[0].items():
+        null, measured, exact = test
+        power = [counts[test] / options.power_trials for counts in rejections[1:]]
+        rates.append(
+            Rates(case.title, null, measured, exact, options.trials, false_positives, power)
+        )
+    return rates
+
+
+def _case(name: str) -> Case:
+    first, *others = name.split("_")
+    if first == "records":
+        terms = RECORD_TERMS[others[0]]
+        formula = " + ".join(map("*".join, terms)) or "independence"
+        return Case(
+            f"categorical records, {others[0]}",
+            lambda rng, strength: as_dataset(draw_records(terms, rng, strength)),
+            partial(_test_records, formula),
+        )
+    if first == "poisson":
+        return Case(
+            "table of Poisson counts",
+            lambda rng, strength: as_dataset(draw_single_counts(rng, strength), "integer"),
+            _test_single_counts,
+        )
+    kind = Kind(first, None if others[0] == "table" else others[0], "loops" in others)
+    shape = f"{kind.network} network" if kind.network else "table"
+    loops = kind.self_loops if kind.network else None
+    return Case(
+        f"{kind.domain} {shape}{' with loops' * kind.self_loops}",
+        lambda rng, strength: as_dataset(draw_matrix(kind, rng, strength), *kind[:2], loops),
+        _test_matrix,
+    )
+
+
+def _test_matrix(data: Dataset, keys: dict[str, int]) -> Iterator[Outcome]:
+    statistics = ["chi2"] if data.kind.weighted else None
+    if data.kind == Kind():
+        keys = keys | {"min_count": MIN_COUNT}
+    yield from _verdicts(data, statistics, ["swap", "maxent"], keys)
+    for outcome in _verdicts(data, statistics, ["swap"], keys | {"swap_rounds": 1}):
+        yield outcome._replace(null="swap, one round")
+    if data.kind == Kind():
+        yield from _verdicts(data, ["c_score", "s2bar", "nodf"], ["swap", "maxent"], keys)
+        yield from _patterns(data, "swap", keys)
+
+
+def _test_single_counts(data: Dataset, keys: dict[str, int]) -> Iterator[Outcome]:
+    return _verdicts(data, None, ["shuffle"], keys)
+
+
+def _test_records(formula: str, data: Dataset, keys: dict[str, int]) -> Iterator[Outcome]:
+    test = fit_loglinear(data, formula).test(keys["samples"], keys["seed"])
+    yield Outcome(formula, "the model's deviance", test.exact, test.p_value)
+    if test.exact:
+        keys = keys | {"min_count": MIN_COUNT}
+        yield from _verdicts(data, None, [formula], keys)
+        yield from _patterns(data, formula, keys)
+
+
+def _verdicts(
+    data: Dataset, statistics: list[str] | None, nulls: list[str], keys: dict[str, Any]
+) -> Iterator[Outcome]:
+    for null, rows in significance(data, statistics, nulls, **keys).groupby("null", sort=False):
+        measured = ", ".join(rows.statistic.unique())
+        yield Outcome(null, measured, bool(rows.exact.all()), rows.p_adjusted.min())
+
+
+def _patterns(data: Dataset, null: str, keys: dict[str, Any]) -> Iterator[Outcome]:
+    found = find_patterns(data, null=null, **keys)
+    yield Outcome(null, "any itemset", True, found.itemsets.p_adjusted.min())
+    yield Outcome(null, "any pair", True, found.pairs.p_adjusted.min())

@@ -1,0 +1,67 @@
+"""Datasets that follow a null exactly, drawn by NumPy alone and by no sampler under test.
+
+Cells that are independent, with a natural parameter that is a row's effect plus a column's, are
+uniform over the matrices with their totals. Poisson cells are instead shuffled counts. A `strength`
+above 1 plants a pattern: rows and columns fall in groups, and it multiplies the odds, or the means,
+of the cells whose row and column are in the same one.
+"""
+
+from functools import reduce
+from itertools import product
+
+import numpy as np
+import pandas as pd
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from nullsig.dataset.kind import Kind
+
+BASKETS, COUNT_TABLE, LINKED_NODES, WEIGHTED_NODES = (200, 12), (12, 9), 30, 10
+GROUPS = 3
+RECORDS, LEVELS = 200, {"a": 2, "b": 3, "c": 2, "d": 2}
+
+
+def draw_matrix(kind: Kind, rng: Generator, strength: float) -> NDArray:
+    if kind.domain == "binary":
+        odds = np.exp(_effects(kind, (-1.0, 0.2), (-1.8, -0.2)))
+        odds *= _blocks(odds.shape, strength)
+        cells = rng.random(odds.shape) < odds / (1 + odds)
+    else:
+        rates = _effects(kind, (0.1, 0.5), (0.1, 0.5))
+        means = 1 / (np.expm1(rates) if kind.domain == "integer" else rates)
+        means *= _blocks(rates.shape, strength)
+        is_real = kind.domain == "real"
+        cells = rng.exponential(means) if is_real else rng.geometric(1 / (1 + means)) - 1
+    cells = cells.astype(np.float64)
+    if kind.network and not kind.self_loops:
+        np.fill_diagonal(cells, 0)
+    return np.triu(cells) + np.triu(cells, 1).T if kind.undirected else cells
+
+
+def draw_single_counts(rng: Generator, strength: float) -> NDArray:
+    means = np.exp(_effects(Kind("integer"), (0.4, -0.4), (0.6, -0.4)))
+    return rng.poisson(means * _blocks(means.shape, strength))
+
+
+def draw_records(terms: list[str], rng: Generator, strength: float) -> pd.DataFrame:
+    """From a model with a term such as `ab` for each pair. `strength` ties `a` to `c`."""
+    cells = pd.DataFrame(product(*map(range, LEVELS.values())), columns=list(LEVELS))
+    factors = [np.where(cells[term[0]] == cells[term[1]], 2.0, 1.0) for term in terms]
+    factors += [np.where((cells.a == 0) & (cells.c == 0), strength, 1), 0.7 ** cells.sum(axis=1)]
+    weights = reduce(np.multiply, factors)
+    drawn = rng.choice(len(cells), RECORDS, p=weights / weights.sum())
+    return cells.iloc[drawn].reset_index(drop=True).astype("category")
+
+
+def _effects(kind: Kind, rows: tuple[float, float], columns: tuple[float, float]) -> NDArray:
+    if kind.network:
+        shape = (WEIGHTED_NODES if kind.weighted else LINKED_NODES,) * 2
+    else:
+        shape = COUNT_TABLE if kind.weighted else BASKETS
+    effects = np.add.outer(np.linspace(*rows, shape[0]), np.linspace(*columns, shape[1]))
+    return (effects + effects.T) / 2 if kind.undirected else effects
+
+
+def _blocks(shape: tuple[int, ...], strength: float) -> NDArray:
+    rows, columns = np.indices(shape) % GROUPS
+    return np.where(rows == columns, strength, 1.0)
