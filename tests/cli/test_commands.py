@@ -34,6 +34,6 @@ def test_init_writes_a_valid_config_and_overwrites_nothing(tmp_path):
 
 
 def test_the_commands_start_without_the_heavy_libraries():
-    heavy = "{'numba', 'numpy', 'pandas', 'snakemake'}"
+    heavy = "{'numba', 'numpy', 'pandas', 'pydantic', 'snakemake'}"
     code = f"import sys, nullsig.cli.main; print({heavy} & sys.modules.keys())"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

@@ -1,38 +1,38 @@
 """Flags made from the config's keys."""
 
-from collections.abc import Callable, Collection
-from typing import Any, TypeVar
+from collections.abc import Collection
+from functools import cached_property
+from pkgutil import resolve_name
+from typing import Any
 
 import click
 
-from nullsig.config.base import Options
 
-Command = TypeVar("Command", bound=Callable[..., Any])
+class KeyCommand(click.Command):
+    """Has a flag for each key of a config model, which loads only once the command is chosen."""
+
+    def __init__(self, *others: Any, model: str, without: Collection[str] = (), **named: Any):
+        super().__init__(*others, **named)
+        self._model, self._without = model, without
+
+    def get_params(self, ctx: click.Context) -> list[click.Parameter]:
+        *own, help_flag = super().get_params(ctx)
+        return [*own, *self._key_flags, help_flag]
+
+    @cached_property
+    def _key_flags(self) -> list[click.Option]:
+        fields = resolve_name(self._model).model_fields
+        return [_flag(key, field) for key, field in fields.items() if key not in self._without]
 
 
-def key_flags(
-    options: type[Options], without: Collection[str] = ()
-) -> Callable[[Command], Command]:
-    """Add a flag for each key. Values stay text, so that the config's own checks judge them."""
-
-    def decorate(command: Command) -> Command:
-        for key, field in reversed(options.model_fields.items()):
-            if key in without:
-                continue
-            about = " ".join((field.description or "").split())
-            if field.default:
-                shown = (
-                    ",".join(field.default) if isinstance(field.default, list) else field.default
-                )
-                about += f"  [default: {shown}]"
-            flag = f"--{key.replace('_', '-')}"
-            if field.default is False:
-                command = click.option(flag, is_flag=True, default=None, help=about)(command)
-            else:
-                command = click.option(flag, metavar="VALUE", help=about)(command)
-        return command
-
-    return decorate
+def _flag(key: str, field: Any) -> click.Option:
+    """Values stay text, so that the config's own checks judge them."""
+    names, about = [f"--{key.replace('_', '-')}"], " ".join(field.description.split())
+    if field.default is False:
+        return click.Option(names, is_flag=True, default=None, help=about)
+    if field.default:
+        about += f"  [default: {field.default}]"
+    return click.Option(names, metavar="VALUE", help=about)
 
 
 def given(flags: dict[str, Any]) -> dict[str, Any]:

@@ -1,7 +1,5 @@
-"""The commands."""
+"""The commands. Each imports what it needs, so that `--help` waits for nothing."""
 
-import json
-import re
 import sys
 from pathlib import Path
 from typing import Any
@@ -9,13 +7,9 @@ from typing import Any
 import click
 
 import nullsig
-from nullsig.cli.flags import given, key_flags
-from nullsig.cli.launch import launch
-from nullsig.config.load import read_config_file
-from nullsig.config.reading import ReadOptions
-from nullsig.config.run import NAME_CHARACTERS, Config, DatasetConfig
+from nullsig.cli.flags import KeyCommand, given
 from nullsig.errors import ConfigError, NullsigError
-from nullsig.shipped import DEMO_CONFIG, STARTER_CONFIG
+from nullsig.shipped import STARTER_CONFIG
 
 data_file = click.argument("file", type=click.Path(exists=True, path_type=Path))
 out_flag = click.option("--out", metavar="DIR", help="The results folder.  [default: results]")
@@ -42,51 +36,38 @@ def run(
 
     Without CONFIG, run this folder's config.yaml, or else the offline demo.
     """
+    from nullsig.cli.configs import config_of_run
+    from nullsig.cli.launch import launch
+
     flags = list(arguments)
     if configfile is None and flags and not flags[0].startswith("-"):
         configfile = flags.pop(0)
-    for flag in flags:
-        key = flag.removeprefix("--").partition("=")[0].replace("-", "_")
-        if flag.startswith("--") and key in DatasetConfig.model_fields:
-            raise ConfigError(
-                f"{flag} is a flag of `nullsig test`. Here, set `{key}` in the config."
-            )
-        if configfile is None and flag.endswith((".yaml", ".yml")):
-            raise ConfigError(f"Name the config before any flag: nullsig run {flag} ...")
-    file = Path(configfile) if configfile else _default_config()
-    config = Config.parse(read_config_file(file) | given({"out": out}), str(file))
-    sys.exit(launch(config.anchored(file.parent), cores, flags))
+    sys.exit(launch(config_of_run(configfile, out, flags), cores, flags))
 
 
-def _default_config() -> Path:
-    # The demo must not replace the results of a config that `nullsig init` wrote here.
-    own = Path("config.yaml")
-    is_own = own.is_file() and "datasets" in read_config_file(own)
-    click.echo(f"Running {own if is_own else 'the demo'}.", err=True)
-    return own if is_own else DEMO_CONFIG
-
-
-@commands.command()
+@commands.command(
+    cls=KeyCommand,
+    model="nullsig.config.run:DatasetConfig",
+    without=("path", "url", "pubmed", "example"),
+)
 @data_file
 @out_flag
 @cores_flag
-@key_flags(DatasetConfig, without=("path", "url", "pubmed", "example"))
 def test(file: Path, out: str | None, cores: int | None, **flags: Any) -> None:
     """Test one file and write its report, with no config to write."""
-    keys = given(flags) | {"path": str(file)}
-    DatasetConfig.parse(keys)  # so that a mistake is named by its key alone
-    name = re.sub(f"[^{NAME_CHARACTERS}]", "_", file.name.split(".")[0])[:100]
-    name = re.sub(r"^\W+", "", name).strip() or "data"
-    config = Config.parse({"datasets": {name: keys}} | given({"out": out, "seed": flags["seed"]}))
-    sys.exit(launch(config.anchored(Path()), cores))
+    from nullsig.cli.configs import config_of_test
+    from nullsig.cli.launch import launch
+
+    sys.exit(launch(config_of_test(file, out, flags), cores))
 
 
-@commands.command()
+@commands.command(cls=KeyCommand, model="nullsig.config.reading:ReadOptions")
 @data_file
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-@key_flags(ReadOptions)
 def inspect(file: Path, as_json: bool, **flags: Any) -> None:
     """Show how a file is read."""
+    import json
+
     from nullsig.report.description import description_text
 
     description = nullsig.read(file, **given(flags)).describe()
