@@ -20,6 +20,7 @@ import numba
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
 from numba.core.compiler_lock import global_compiler_lock
+from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
 PATIENCE_SECONDS = 300.0  # a suspended process keeps its locks
@@ -63,7 +64,9 @@ class _KernelCache(NullCache):
         return self._root / machine / self._source_key / name
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
+        # Compiled code needs only the allocator. Numba's own cache also loads all that it could
+        # compile, and SciPy's BLAS, which is a third of a short job.
+        rtsys.initialize(context)
         try:
             content = self.file(signature).read_bytes()
         except OSError:
