@@ -20,9 +20,13 @@ from scipy import sparse
 import nullsig
 
 METER = """
-import resource, subprocess, sys, time
+import os, resource, signal, subprocess, sys, time
 start = time.perf_counter()
-status = subprocess.call(sys.argv[2:])
+child = subprocess.Popen(sys.argv[3:], process_group=0, stdin=subprocess.DEVNULL)
+for number in (signal.SIGALRM, signal.SIGINT, signal.SIGTERM):
+    signal.signal(number, lambda *_: os.killpg(child.pid, signal.SIGKILL))
+signal.alarm(int(sys.argv[2]))
+status = child.wait()
 seconds, peak = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
 open(sys.argv[1], "w").write(f"{seconds} {peak / 1024}")
 sys.exit(status)
@@ -63,16 +67,21 @@ class Measured(NamedTuple):
     printed: str
 
 
-def run_measured(command: Sequence[object], folder: Path) -> Measured:
+def run_measured(command: Sequence[object], folder: Path, limit_seconds: int = 0) -> Measured:
+    """With a limit, a command that reaches it is killed with its jobs, and raises TimeoutError."""
     # An installed package has its bytecode, so let it be written.
     environment = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
-    with tempfile.NamedTemporaryFile("r") as peak:
+    with tempfile.NamedTemporaryFile("r") as figures:
         # A child of this process would inherit its peak memory, so a small one stands between.
-        words = [sys.executable, "-S", "-c", METER, peak.name, *map(str, command)]
+        meter = [sys.executable, "-S", "-c", METER, figures.name, limit_seconds]
+        words = list(map(str, [*meter, *command]))
         done = subprocess.run(words, cwd=folder, env=environment, capture_output=True, text=True)
-        if done.returncode:
-            sys.exit(done.stdout + done.stderr)
-        return Measured(*map(float, peak.read().split()), done.stdout + done.stderr)
+        printed, numbers = done.stdout + done.stderr, list(map(float, figures.read().split()))
+    if numbers and 0 < limit_seconds <= numbers[0]:
+        raise TimeoutError
+    if done.returncode:
+        sys.exit(printed)
+    return Measured(*numbers, printed)
 
 
 def run_config(folder: Path, config: dict, *flags: object) -> Measured:
