@@ -201,3 +201,9 @@ def test_a_stalled_holder_is_not_awaited_for_ever(jobs):
 def test_a_nested_function_cannot_be_a_kernel():
     with pytest.raises(TypeError, match="top of its module"):
         kernel(lambda: 1)
+
+
+def test_a_cached_kernel_runs_without_the_compilers_imports(jobs):
+    setup = "import atexit; atexit.register(lambda: print('numba.np.arraymath' in sys.modules))\n"
+    assert jobs.run(setup) == "2 1\nTrue"
+    assert jobs.run(setup) == "2 0\nFalse"

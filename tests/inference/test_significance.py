@@ -118,3 +118,9 @@ def test_null_totals_equal_an_independent_trials(real_data, file, min_count, sam
         mean, sd = expected[row.null]
         assert row.null_mean == pytest.approx(mean, abs=sd)
         assert 0.6 * sd < row.null_sd < 1.6 * sd
+
+
+@pytest.mark.parametrize("twice", [{"nulls": "maxent"}, {"statistics": "c_score"}])
+def test_an_argument_and_its_config_key_cannot_both_be_given(twice):
+    with pytest.raises(nullsig.NullsigError, match="not both"):
+        nullsig.significance(np.eye(3), "nodf", null="swap", **twice)

@@ -41,6 +41,10 @@ def significance(
     """
     names, functions = _names_and_functions(statistic)
     dataset = as_dataset(data, domain, network, self_loops)
+    if null != "auto" and "nulls" in keys:
+        raise ConfigError("Give `null` or `nulls`, not both.")
+    if statistic is not None and "statistics" in keys:
+        raise ConfigError("Give `statistic` or `statistics`, not both.")
     if null == "auto":
         null = "independence" if dataset.variables else "swap"
     options = AnalysisOptions.parse({"statistics": names, "nulls": null} | keys)
