@@ -12,6 +12,7 @@ from nullsig.dataset.build import build_dataset
 from nullsig.dataset.dataset import Dataset
 from nullsig.errors import InputError
 from nullsig.readers.formats import read_file
+from nullsig.readers.indexing import occurring
 from nullsig.readers.questions import counted
 from nullsig.readers.reading import Reading
 
@@ -47,7 +48,11 @@ def dataset_from_reading(reading: Reading, options: ReadOptions, name: str) -> D
 
 
 def _empty_lines(data: Dataset) -> list[str]:
-    no_rows, no_columns = data.row_sums == 0, data.column_sums == 0
+    indptr, indices, n_columns, _ = data.cells
+    no_rows = np.diff(indptr) == 0
+    if data.kind.network and not no_rows.any():
+        return []
+    no_columns = ~occurring(n_columns, indices)
     if data.kind.network:
         empty = {"isolated node": no_rows & no_columns}
     else:
@@ -57,9 +62,9 @@ def _empty_lines(data: Dataset) -> list[str]:
 
 def _giant_rows(data: Dataset) -> list[str]:
     """A row's pairs grow with the square of its size, so a few rows can decide a result."""
-    sizes = data.row_sums.astype(np.float64)
-    if data.kind.network or not sizes.any():
+    if data.kind.network or not data.row_sums.any():
         return []
+    sizes = data.row_sums.astype(np.float64)
     is_giant = sizes > GIANT_ROW * np.median(sizes[sizes > 0])
     lengths = np.diff(data.cells.indptr).astype(np.float64)
     pairs = lengths * (lengths - 1)

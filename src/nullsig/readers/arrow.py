@@ -11,10 +11,9 @@ from numpy.typing import NDArray
 
 from nullsig.readers.indexing import look_up
 from nullsig.readers.table import Table, grid_table
-from nullsig.readers.words import MEANINGS, NUMBER, Kind, bounded
+from nullsig.readers.words import MEANINGS, NUMBER, SPACES, Kind, bounded
 
 _SAMPLE = 20_000
-_SPACES = "".join(filter(str.isspace, map(chr, range(0x3001))))  # what str.strip removes
 
 
 def arrow_table(columns: list[Any], lines: NDArray, names: list[str] | None = None) -> Table:
@@ -32,7 +31,7 @@ def arrow_table(columns: list[Any], lines: NDArray, names: list[str] | None = No
         np.add(indices.to_numpy(), offset, out=grid[top:, position])
         spellings.append(_spell(encoded.dictionary))
         offset += len(spellings[-1])
-    trimmed = pc.utf8_trim(pa.concat_arrays(spellings), _SPACES)
+    trimmed = pc.utf8_trim(pa.concat_arrays(spellings), SPACES)
     kinds, values = _interpret(trimmed)
     codes, is_first = _number_words(trimmed, values)
     pa.default_memory_pool().release_unused()

@@ -37,7 +37,7 @@ def split_sets(text: str) -> Table | None:
 
 def refuse_split_sets(table: Table) -> None:
     """Braces that `split_sets` declined must not become parts of items."""
-    if "{" not in "".join(table.words):
+    if not table.holds("{"):
         return
     opens = np.array([bool(_OPENING.match(word)) for word in table.words])[table.codes]
     closes = np.array([word.endswith("}") for word in table.words])[table.codes]

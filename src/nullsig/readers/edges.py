@@ -54,7 +54,8 @@ def read_edges(document: Document) -> Reading:
         rows, row_of = columns, column_of = number_names(
             layout.body, [sources, targets], "node", notes
         )
-    links = Links(look_up(row_of, sources), look_up(column_of, targets), weights, rows, columns)
+    sources, targets = look_up(row_of, sources), look_up(column_of, targets)
+    links = Links(sources, targets, weights, rows, columns, layout.body.is_scanned)
     _note_surprises(links, layout.comments, notes)
     says_directed = any(re.match(r"# *directed", line, re.IGNORECASE) for line in layout.comments)
     if says_directed and not options.network and links.are_mirrored:
@@ -73,7 +74,11 @@ def _note_surprises(links: Links, comments: list[str], notes: list[str]) -> None
         )
     if links.rows is not links.columns or n_lines < MANY_ROWS:
         return
-    if not (occurring(n_nodes, links.sources) & occurring(n_nodes, links.targets)).any():
+    parts = (slice(10_000), slice(None))  # the first lines usually tell
+    if not any(
+        (occurring(n_nodes, links.sources[part]) & occurring(n_nodes, links.targets[part])).any()
+        for part in parts
+    ):
         notes.append(
             "No node is in both columns. If they hold two kinds of thing, the data is a table, "
             "and a network's null models do not suit it."

@@ -10,7 +10,8 @@ def look_up(values: NDArray, codes: NDArray) -> NDArray:
     """`values[codes]`."""
     found = np.empty(len(codes), values.dtype)
     for start in range(0, len(codes), _BLOCK):
-        found[start : start + _BLOCK] = values.take(codes[start : start + _BLOCK])
+        block = slice(start, start + _BLOCK)
+        values.take(codes[block], out=found[block], mode="clip")  # "raise" would buffer
     return found
 
 

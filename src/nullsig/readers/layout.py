@@ -55,6 +55,8 @@ class Layout:
         width = body.usual_length if self.names is None else int(above.lengths[-1])
         if self.names is not None and (above.padded[-1] or not self.names[0]):
             width = max(width, body.usual_length)
+        if body.is_even and body.width == width:
+            return
         is_odd = (body.lengths > width) | ((body.lengths < width) & ~body.padded)
         if self.names is None and body.padded.any():  # the usual line may end in a blank
             is_odd = (body.lengths != body.width) & ~body.padded

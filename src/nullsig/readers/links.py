@@ -25,14 +25,23 @@ class Links:
     weights: NDArray[np.float64] | None
     rows: list[str]
     columns: list[str]
+    is_large: bool = False
+    """Whether the scanner read them, so that its kernels cost nothing more to use."""
 
     @cached_property
     def arcs(self) -> csr_array:
         """Each link in the direction listed. Repeats add up if weighted, and else collapse."""
-        values = np.ones(len(self.sources), bool) if self.weights is None else self.weights
         ends = self.sources.astype(np.int32, copy=False), self.targets.astype(np.int32, copy=False)
-        arcs = csr_array((values, ends), shape=(len(self.rows), len(self.columns)))
-        arcs.eliminate_zeros()
+        arcs, shape = None, (len(self.rows), len(self.columns))
+        if self.is_large:
+            from nullsig.readers.scanner.compression import compress
+
+            arcs = compress(*ends, self.weights, shape)
+        if arcs is None:
+            values = np.ones(len(self.sources), bool) if self.weights is None else self.weights
+            arcs = csr_array((values, ends), shape=shape)
+        if not arcs.data.all():
+            arcs.eliminate_zeros()
         return arcs
 
     @cached_property
@@ -43,11 +52,12 @@ class Links:
     def are_mirrored(self) -> bool:
         """Every arc has a reverse of equal weight, and not just because all are self-loops."""
         arcs = self.arcs
-        in_degrees = np.bincount(arcs.indices, minlength=len(self.rows))
-        if not np.array_equal(in_degrees, np.diff(arcs.indptr)):
+        first = int(np.argmax(arcs.indptr > 0)) - 1  # the first node with an arc usually tells
+        if not arcs.nnz or np.count_nonzero(arcs.indices == first) != arcs.indptr[first + 1]:
             return False
         return (
             arcs.nnz > np.count_nonzero(arcs.diagonal())
+            and np.array_equal(arcs.indptr, self.reversed_arcs.indptr)
             and np.array_equal(arcs.indices, self.reversed_arcs.indices)
             and np.allclose(arcs.data, self.reversed_arcs.data, rtol=1e-14, atol=0)
         )

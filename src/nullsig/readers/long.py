@@ -29,7 +29,8 @@ def read_long(document: Document) -> Reading:
     values = None if at.value is None else read_values(layout, at.value, _PRESENCE, notes)
     rows, row_of = number_names(layout.body, [row_codes], "row", notes)
     items, item_of = number_names(layout.body, [item_codes], "item", notes)
-    cells = Links(look_up(row_of, row_codes), look_up(item_of, item_codes), values, rows, items)
+    ends = look_up(row_of, row_codes), look_up(item_of, item_codes)
+    cells = Links(*ends, values, rows, items, layout.body.is_scanned)
     zeros = 0 if values is None else int(np.count_nonzero(values == 0))
     if zeros:
         notes.append(f"Read {counted(zeros, 'line')} of value 0 as absent.")

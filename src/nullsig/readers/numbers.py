@@ -30,14 +30,14 @@ def check_decimal_marks(
     table: Table, codes: NDArray[np.int32], place: Callable[[int], str], notes: list[str]
 ) -> None:
     """Refuse 1,234 and 1.234 where the other `codes` do not show the mark to be decimal."""
-    if table.separator != ";" and "," not in "".join(table.words):
+    if table.separator != ";" and not table.holds(","):
         return
     numbers = table.spell(np.flatnonzero((table.kinds == Kind.NUMBER) & table.uses(codes)))
     commas = [word for word in numbers if "," in word]
     points = [word for word in numbers if "." in word]
     doubtful = commas or (points if table.separator == ";" else [])
     if (commas and points) or (doubtful and all(map(_THOUSANDS.fullmatch, doubtful))):
-        field = int(np.argmax(codes == table.words.index(doubtful[0])))
+        field = int(np.argmax(codes == list(table.words).index(doubtful[0])))
         raise InputError(
             f"{place(field)}: the mark in {doubtful[0]!r} could be decimal or separate thousands. "
             "Save the file with commas between fields, decimal points and no thousands separators."

@@ -20,9 +20,16 @@ def name_codes(layout: Layout, position: int, noun: str) -> NDArray[np.int32]:
     body = layout.body
     codes = body.column(position)
     is_bad = body.kinds == Kind.BLANK
-    if any(mark in body.all_text for mark in "#%\n"):
+    if body.holds("#%\n"):
         texts = np.flatnonzero((body.kinds == Kind.TEXT) & body.uses(codes))
         is_bad[texts] = [word[:2] in _REMARKS or "\n" in word for word in body.spell(texts)]
+    if (
+        not is_bad[BLANK + 1 :].any()
+        and body.is_even
+        and position < body.width
+        and body.codes.all()
+    ):
+        return codes
     if len(bad := np.flatnonzero(look_up(is_bad, codes))):
         word = body.words[codes[bad[0]]]
         fault = f"{quoted(word)} is like a comment or an open quote" if word else "it is blank"
@@ -58,7 +65,10 @@ def number_names(
 ) -> tuple[list[str], NDArray[np.int32]]:
     """The names in `columns` in order, and the place among them of each word."""
     names = np.flatnonzero(table.uses(*columns))
-    names = names[np.argsort(table.values[names], kind="stable")]
+    order = np.argsort(values := table.values[names])
+    if not (np.diff(values[order]) > 0).all():  # only ties need the slower, stable sort
+        order = np.argsort(values, kind="stable")
+    names = names[order]
     kinds, values = table.kinds[names], table.values[names]
     twins = np.flatnonzero((values[1:] == values[:-1]) & (values[1:] < 2**53))
     if len(twins):
@@ -68,10 +78,11 @@ def number_names(
         article = "an" if noun == "item" else "a"
         examples = quoted(*table.spell(missing))
         notes.append(f"Read {examples} as {article} {noun}, not as a missing value.")
+    labels = table.spell(names)
     if len(twins) or (kinds != Kind.DIGITS).any() or values[-1] >= 2**53:
-        labels = table.spell(names)
-        names = names[label_order(labels)]
         note_near_twins(labels, f"{noun}s", notes)
+        names = names[label_order(labels)]
+        labels = table.spell(names)
     place_of = np.full(len(table.words), BLANK, np.int32)
     place_of[names] = np.arange(len(names))
-    return table.spell(names), place_of
+    return labels, place_of

@@ -11,15 +11,16 @@ import numpy as np
 from nullsig.config.reading import SEPARATOR_NAMES
 from nullsig.errors import InputError
 from nullsig.readers.inference.signs import named_ends
-from nullsig.readers.integers import may_be_integers, split_integers
-from nullsig.readers.plain import split_plain
+from nullsig.readers.integers import split_integers
 from nullsig.readers.questions import Question, choice, counted, quoted
 from nullsig.readers.table import BLANK, Table, Vocabulary
-from nullsig.readers.words import Kind, interpret
+from nullsig.readers.words import interpret
 
 MAX_LINE_CHARACTERS = 1 << 26
 SEPARATORS = ",;\t|"
-_LARGE_CHARACTERS = 4_000_000  # from here, the fast splitters repay their imports
+# From these sizes, the scanner repays loading Numba.
+_LARGE_CHARACTERS = 4_000_000
+_LARGE_INTEGER_CHARACTERS = 100_000_000
 _SAMPLE_LINES = 60
 _SAMPLE_CHARACTERS = 50_000
 
@@ -61,43 +62,17 @@ def note_comments(comments: list[str], notes: list[str]) -> None:
 
 def split_rows(text: str, separator: str, first_line: int) -> Table:
     """The splitters give the same table. The faster ones decline what they cannot split."""
-    table = split_integers(text, separator, first_line)
+    is_huge = len(text) > _LARGE_INTEGER_CHARACTERS
+    table = None if is_huge else split_integers(text, separator, first_line)
     if table is None and len(text) > _LARGE_CHARACTERS:
-        table = _split_headed_integers(text, separator, first_line)
-        table = table or _split_columns(text, separator, first_line)
-        table = table or split_plain(text, separator, first_line)
+        from nullsig.readers.scanner import scan
+
+        table = scan(text, separator, first_line, MAX_LINE_CHARACTERS)
     return table or split_fields(text, separator, first_line)
 
 
-def _split_columns(text: str, separator: str, first_line: int) -> Table | None:
-    from nullsig.readers.columnar import split_columns  # pyarrow is slow to import
-
-    return split_columns(text, separator, first_line)
-
-
-def _split_headed_integers(text: str, separator: str, first_line: int) -> Table | None:
-    if not may_be_integers(text[:20_000].partition("\n")[2]):
-        return None
-    top, _, rest = text.partition("\n")
-    body = split_integers(rest, separator, first_line + 1)
-    header = body and split_fields(top, separator, first_line)
-    if body is None or header is None or header.count(Kind.DIGITS):
-        return None
-    codes = np.where(header.codes == BLANK, BLANK, header.codes + len(body.words) - 1)
-    return Table(
-        codes=np.append(codes, body.codes),
-        indptr=np.append(header.indptr[:-1], body.indptr + len(codes)),
-        lines=np.append(header.lines, body.lines),
-        padded=np.append(header.padded, body.padded),
-        words=body.words + header.words[1:],
-        kinds=np.append(body.kinds, header.kinds[1:]),
-        values=np.append(body.values, header.values[1:]),
-        separator=separator,
-    )
-
-
 def _wrapped_lines(table: Table) -> int:
-    if "\n" not in "".join(table.words):
+    if not table.holds("\n"):
         return 0
     return int(table.counts @ [word.count("\n") for word in table.words])
 
@@ -132,11 +107,13 @@ def _name(separator: str) -> str:
 
 def _find_separator(text: str) -> str:
     """Spaces separate fields only where nothing else could, since items often contain them."""
-    places = [place for mark in SEPARATORS if (place := text.find(mark)) >= 0]
-    if not places:
+    first = len(text)
+    for mark in SEPARATORS:
+        first = place if (place := text.find(mark, 0, first)) >= 0 else first
+    if first == len(text):
         return " "
     # A file sorted by basket size may open with thousands of single items.
-    start = text.rfind("\n", 0, min(places)) + 1
+    start = text.rfind("\n", 0, first) + 1
     sample = text[start : start + _SAMPLE_CHARACTERS].split("\n")[:_SAMPLE_LINES]
     for mark in SEPARATORS:  # the names of nodes may be full of the other marks
         if named_ends(sample[0].split(mark)):

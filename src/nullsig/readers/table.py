@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import compress
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +10,11 @@ from numpy.typing import NDArray
 from nullsig.readers.indexing import occurring
 from nullsig.readers.words import Kind, interpret
 
+if TYPE_CHECKING:
+    from nullsig.readers.scanner.packed import PackedWords
+
 BLANK = 0
+_BLOCK = 1 << 15
 
 
 class Vocabulary(dict[str, int]):
@@ -23,9 +27,8 @@ class Vocabulary(dict[str, int]):
         self[field] = code = self.codes.setdefault(field.strip(), len(self.codes))
         return code
 
-    def encode(self, distinct: list[str]) -> NDArray[np.int32]:
-        codes = self.codes
-        return np.array([codes.setdefault(field.strip(), len(codes)) for field in distinct], "i4")
+    def encode(self, fields: list[str]) -> NDArray[np.int32]:
+        return np.array([self[field] for field in fields], np.int32)
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,7 @@ class Table:
     """Each row's line number in the file."""
     padded: NDArray[np.bool_]
     """Whether blank fields were trimmed from the row's end."""
-    words: list[str]
+    words: "list[str] | PackedWords"
     kinds: NDArray[np.uint8]
     values: NDArray[np.float64]
     separator: str
@@ -49,23 +52,37 @@ class Table:
     def n_rows(self) -> int:
         return len(self.lines)
 
+    @property
+    def is_scanned(self) -> bool:
+        return not isinstance(self.words, list)
+
+    @cached_property
+    def is_even(self) -> bool:
+        """Whether there are rows, all of one length."""
+        width = int(self.indptr[min(1, self.n_rows)])
+        if not self.n_rows or width * self.n_rows != len(self.codes):
+            return False
+        blocks = (self.indptr[start:][: _BLOCK + 1] for start in range(0, self.n_rows, _BLOCK))
+        return all((np.diff(block) == width).all() for block in blocks)
+
     @cached_property
     def lengths(self) -> NDArray[np.int64]:
-        return np.diff(self.indptr)
+        return (
+            np.broadcast_to(self.indptr[1], self.n_rows) if self.is_even else np.diff(self.indptr)
+        )
 
     @cached_property
     def width(self) -> int:
-        return int(self.lengths.max())
+        return int(self.indptr[1] if self.is_even else self.lengths.max())
 
     @cached_property
     def usual_length(self) -> int:
-        is_even = self.width * self.n_rows == len(self.codes)
-        return self.width if is_even else int(np.bincount(self.lengths).argmax())
+        return self.width if self.is_even else int(np.bincount(self.lengths).argmax())
 
     @cached_property
     def evenness(self) -> float:
         """The share of rows that have the usual length."""
-        return float(np.mean(self.lengths == self.usual_length))
+        return 1.0 if self.is_even else float(np.mean(self.lengths == self.usual_length))
 
     @cached_property
     def counts(self) -> NDArray[np.int64]:
@@ -75,10 +92,11 @@ class Table:
         counts[BLANK] = 0
         return counts
 
-    @cached_property
-    def all_text(self) -> str:
-        """The words of Kind.TEXT run together, to rule out a character in one search."""
-        return "".join(compress(self.words, (self.kinds == Kind.TEXT).tobytes()))
+    def holds(self, marks: str) -> bool:
+        """Whether some word has one of these ASCII characters."""
+        if isinstance(self.words, list):
+            return any(map("".join(self.words).__contains__, marks))
+        return self.words.holds(marks)
 
     def count(self, *kinds: Kind) -> int:
         return int(self.counts[np.isin(self.kinds, kinds)].sum())
@@ -88,15 +106,17 @@ class Table:
         return occurring(len(self.words), *columns)
 
     def spell(self, codes: NDArray) -> list[str]:
-        return list(map(self.words.__getitem__, codes.tolist()))
+        if isinstance(self.words, list):
+            return list(map(self.words.__getitem__, codes.tolist()))
+        return self.words.spell(codes)
 
     def row(self, index: int) -> NDArray[np.int32]:
         return self.codes[self.indptr[index] : self.indptr[index + 1]]
 
     def column(self, position: int) -> NDArray[np.int32]:
         """The field at `position` of each row, blank where the row is shorter."""
-        if self.evenness == 1 and position < self.width:
-            return self.codes[position :: self.width].copy()
+        if self.is_even and position < self.width:
+            return np.broadcast_to(self.codes[position :: self.width], self.n_rows)  # read-only
         fields = np.full(self.n_rows, BLANK, np.int32)
         reaches = self.lengths > position
         fields[reaches] = self.codes[self.indptr[:-1][reaches] + position]
@@ -113,7 +133,7 @@ class Table:
         return replace(
             self,
             codes=self.codes[indptr[0] : indptr[-1]],
-            indptr=indptr - indptr[0],
+            indptr=self.indptr[: len(indptr)] if self.is_even else indptr - indptr[0],
             lines=self.lines[start:stop],
             padded=self.padded[start:stop],
         )

@@ -19,6 +19,7 @@ class Kind(IntEnum):
     DIGITS = 5
 
 
+SPACES = "".join(filter(str.isspace, map(chr, range(0x3001))))  # what str.strip removes
 _MISSING = ("na", "n/a", "#n/a", "nan", "null", "none", "?", "-", ".")
 MEANINGS = {
     "": (Kind.BLANK, np.nan),

@@ -134,11 +134,12 @@ def check_header(layout: Layout, ends: tuple[int, int], is_named: bool, noun: st
         row, line = above.row(index), above.lines[index]
         if len(row) != body.usual_length or len(row) <= max(ends):
             continue
-        sources, targets = (body.column(at) == row[at] for at in ends)
+        source, target = ends
+        same = np.flatnonzero(body.column(source) == row[source])
         if not (named_ends(above.spell(row)) or is_named):
             if np.isin(body.codes, row[list(ends)]).any():
                 raise header_question(line, above.spell(row), noun).error()
-        elif len(repeats := body.lines[sources & targets]):
+        elif len(repeats := body.lines[same[body.column(target)[same] == row[target]]]):
             raise Question(
                 f"line {repeats[0]} repeats the header. Remove it, or use:",
                 [choice("header", "true", f"if it is {noun}")],
