@@ -99,3 +99,12 @@ def test_published_answers(real_data, file, keys, statistic, part, observed, mea
     assert sd is None or row.null_sd == pytest.approx(sd, rel=0.05)
     # The answers have a Monte Carlo error of their own, about as large as ours.
     assert row[tail] == pytest.approx(p, abs=4 * np.sqrt(2 * 2 * p / samples))
+
+
+@pytest.mark.parametrize("shape", [(40, 200), (200, 40), (129, 128)])
+@pytest.mark.parametrize("density", [0.02, 0.5], ids=["lists", "bits"])
+def test_pairs_are_counted_alike_on_either_side_and_in_either_form(shape, density):
+    table = np.random.default_rng(1).random(shape) < density
+    cells = unsorted_cells(table)
+    assert s2bar(cells) == pytest.approx(matrices.s2bar(table), rel=1e-12)
+    assert c_score(cells) == pytest.approx(matrices.c_score(table), rel=1e-12)

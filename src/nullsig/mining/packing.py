@@ -5,11 +5,11 @@ words, so a weighted count is still a popcount, shifted for each word by `Slots.
 """
 
 from numpy import uint64
-from numpy.typing import NDArray
 
 from nullsig.jit import inline, subroutine
 from nullsig.mining.intrinsics import BLOCK, signed
 from nullsig.mining.workspace import Record, Scratch, Slots
+from nullsig.nulls.transpose import transpose_bits
 
 FEWEST_ROWS_TO_MERGE = 1024
 MERGE_PADDING = 32
@@ -112,21 +112,7 @@ def _pack_weighted(slots: Slots, scratch: Scratch, n_items: int, n_merged: int) 
         for bit in range(64):
             row = order[uint64(64 * word + bit)] if word < n_words else n_merged
             scratch.square[bit] = scratch.masks[uint64(row)]
-        _transpose(scratch.square)
+        transpose_bits(scratch.square)
         for slot in range(n_items):
             slots.words[uint64(slot * width + word)] = scratch.square[slot]
     return width
-
-
-@inline
-def _transpose(square: NDArray[uint64]) -> None:
-    """Transpose 64 words of bits, by swapping the off-diagonal quarters of ever smaller tiles."""
-    half, low = uint64(32), uint64(0xFFFFFFFF)
-    while half:
-        for i in range(32):
-            upper = uint64(i) + (uint64(i) & -half)
-            change = (square[upper] >> half ^ square[upper + half]) & low
-            square[upper] ^= change << half
-            square[upper + half] ^= change
-        half >>= uint64(1)
-        low ^= low << half

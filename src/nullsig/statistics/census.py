@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from nullsig.dataset.cells import Cells
 from nullsig.jit import inline, kernel
+from nullsig.statistics.sharing import once_per_matrix
 
 FORWARD, BACKWARD, BOTH = 1, 2, 3
 """A tie's arcs, as seen from one end."""
@@ -31,29 +32,34 @@ class Ties(NamedTuple):
 
     starts: NDArray[np.int64]
     stops: NDArray[np.int64]
-    others: NDArray[np.int32]
+    others: NDArray[np.uint32]
     arcs: NDArray[np.uint8]
 
 
-def take_census(cells: Cells, *, triangles: bool = True) -> Census:
+@once_per_matrix
+def take_census(cells: Cells) -> Census:
+    ties, counts = find_ties(cells)
+    census = Census(counts, np.zeros(cells.n_rows, np.int64), np.zeros((4, 4, 4), np.int64))
+    _find_triangles(ties, np.zeros(cells.n_rows, np.uint8), census)
+    return census
+
+
+@once_per_matrix
+def find_ties(cells: Cells) -> tuple[Ties, NDArray[np.int64]]:
+    """The ties, and their counts as in `Census.ties`."""
     n, n_arcs = cells.n_rows, len(cells.indices)
     degrees = np.diff(cells.indptr) + np.bincount(cells.indices, minlength=n)
     starts, stops = np.zeros((2, n), np.int64)
-    ties = Ties(starts, stops, np.empty(n_arcs, np.int32), np.empty(n_arcs, np.uint8))
-    census = Census(
-        np.zeros((n, 4), np.int64), np.zeros(n, np.int64), np.zeros((4, 4, 4), np.int64)
-    )
-    marks = np.zeros(n, np.uint8)
-    _gather_arcs(cells.indptr, cells.indices, degrees, ties)
-    _merge_arcs(ties, marks, census)
-    if triangles:
-        _find_triangles(ties, marks, census)
-    return census
+    ties = Ties(starts, stops, np.empty(n_arcs, np.uint32), np.empty(n_arcs, np.uint8))
+    counts = np.zeros((n, 4), np.int64)
+    _gather_arcs(cells.indptr, cells.indices.view(np.uint32), degrees, ties)
+    _merge_arcs(ties, np.zeros(n, np.uint8), counts)
+    return ties, counts
 
 
 @inline
 def _is_lower(degrees: NDArray, node: int, other: int) -> bool:
-    return degrees[node] < degrees[other] or (degrees[node] == degrees[other] and node < other)
+    return degrees[node] < degrees[other] + (node < other)
 
 
 @kernel
@@ -75,7 +81,7 @@ def _gather_arcs(indptr: NDArray, indices: NDArray, degrees: NDArray, ties: Ties
 
 
 @kernel
-def _merge_arcs(ties: Ties, marks: NDArray, census: Census) -> None:
+def _merge_arcs(ties: Ties, marks: NDArray, counts: NDArray) -> None:
     """Make an arc and its reverse one tie. `marks` is zero before and after."""
     for node in range(len(marks)):
         kept, stop = ties.starts[node], ties.stops[node]
@@ -85,8 +91,8 @@ def _merge_arcs(ties: Ties, marks: NDArray, census: Census) -> None:
             arcs = np.int64(marks[other])
             if arcs:
                 ties.others[kept], ties.arcs[kept], marks[other] = other, arcs, 0
-                census.ties[node, arcs] += 1
-                census.ties[other, FROM_OTHER_END[arcs]] += 1
+                counts[node, arcs] += 1
+                counts[other, FROM_OTHER_END[arcs]] += 1
                 kept += 1
         ties.stops[node] = kept
 
@@ -98,11 +104,11 @@ def _find_triangles(ties: Ties, marks: NDArray, census: Census) -> None:
             marks[ties.others[place]] = ties.arcs[place]
         for place in range(ties.starts[u], ties.stops[u]):
             v = ties.others[place]
-            for onward in range(ties.starts[v], ties.stops[v]):
+            for onward in range(np.uint64(ties.starts[v]), np.uint64(ties.stops[v])):
                 w = ties.others[onward]
                 if marks[w]:
                     census.shapes[ties.arcs[place], marks[w], ties.arcs[onward]] += 1
-                    for corner in (np.int32(u), v, w):
+                    for corner in (np.uint32(u), v, w):
                         census.corners[corner] += 1
         for place in range(ties.starts[u], ties.stops[u]):
             marks[ties.others[place]] = 0

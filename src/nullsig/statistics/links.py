@@ -5,11 +5,11 @@ import math
 import numpy as np
 
 from nullsig.dataset.cells import Cells
-from nullsig.statistics.census import BOTH, FORWARD, take_census
+from nullsig.statistics.census import BOTH, FORWARD, find_ties
 
 
 def reciprocity(cells: Cells) -> float:
-    ties = take_census(cells, triangles=False).ties.sum(axis=0)
+    ties = find_ties(cells)[1].sum(axis=0)
     return float(ties[BOTH] / max(ties[BOTH] + ties[FORWARD], 1))
 
 

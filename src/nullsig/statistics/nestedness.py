@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from nullsig.dataset.cells import Cells
 from nullsig.jit import kernel
-from nullsig.statistics.transpose import transpose
+from nullsig.nulls.transpose import transpose
 
 
 def nodf(cells: Cells) -> float:

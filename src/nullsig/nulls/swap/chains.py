@@ -8,7 +8,8 @@ from nullsig.nulls.rng import Stream
 from nullsig.nulls.swap.curveball import CurveballChain
 from nullsig.nulls.swap.undirected import UndirectedChain
 from nullsig.nulls.swap.weighted import WeightedChain
-from nullsig.nulls.swap.words import WORD_BITS, WordChain
+from nullsig.nulls.swap.words import WordChain
+from nullsig.nulls.transpose import WORD_BITS
 
 
 class Chain(Protocol):

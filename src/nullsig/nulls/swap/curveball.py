@@ -16,6 +16,7 @@ from nullsig.nulls.intrinsics import prefetch
 from nullsig.nulls.rng import Stream, next_coin
 from nullsig.nulls.swap.deal import Deck, Span, deal, new_deck
 from nullsig.nulls.swap.pairing import Index, Traders, draw_order, traders
+from nullsig.nulls.transpose import transpose
 
 LINES_AHEAD = 8
 TABLE = Kind()
@@ -49,9 +50,8 @@ class CurveballChain:
         order, cursor = np.empty((2, longest), np.uint32)
         self.work = Work(order, cursor, new_deck(longest))
         self.start = start
-        self.by_column, self.spare = np.empty((2, len(start.indices)), np.uint32)
-        by_row = start.indices.view(np.uint32)
-        _transpose(self.rows.indptr, by_row, self.columns.indptr.copy(), self.by_column)
+        self.by_column = transpose(start.indptr, start.indices, start.n_columns)[1].view(np.uint32)
+        self.spare = np.empty_like(self.by_column)
 
     def run(self, stream: Stream, rounds: int) -> Cells:
         """Trade on columns, rows, ..., columns. An odd `rounds` makes the whole run reversible."""
@@ -99,12 +99,6 @@ def _run(
         if trios is not None:
             _turn_cycles(stream, trios, columns.indptr, by_column)
         _round(stream, columns, by_column, rows, by_row, trios, work)
-
-
-@kernel
-def _transpose(indptr: Index, source: Index, cursor: Index, target: Index) -> None:
-    for line in range(len(indptr) - 1):
-        _put(target, cursor, np.uint32(line), source, _span(indptr, np.uint32(line)))
 
 
 @subroutine

@@ -4,13 +4,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nullsig.dataset.cells import Cells
-from nullsig.jit import inline, kernel, subroutine
+from nullsig.jit import inline, kernel
 from nullsig.nulls.intrinsics import popcount
 from nullsig.nulls.rng import State, Stream, draw_word, keep_state, shuffle_front, state_of
 from nullsig.nulls.swap.pairing import Index, traders
-
-WORD_BITS = 64
-Words = NDArray[np.uint64]
+from nullsig.nulls.transpose import WORD_BITS, Words, transpose_bits
 
 
 class WordChain:
@@ -37,7 +35,7 @@ def _run(
 ) -> None:
     for number in range(rounds // 2 * 2 + 1):
         _round(stream, rows if number % 2 else columns, lines)
-        _transpose(lines)
+        transpose_bits(lines)
     place = 0
     for row in range(WORD_BITS):
         ones = np.int64(lines[row])
@@ -68,24 +66,3 @@ def _choose(state: State, pool: np.uint64, wanted: int) -> tuple[np.uint64, Stat
         pool = pool ^ half if popcount(half) <= wanted else half
         chosen, wanted = chosen | taken, wanted - popcount(taken)
     return chosen, state
-
-
-@subroutine
-def _transpose(lines: Words) -> None:
-    _exchange_corners(lines, 32, 0x00000000FFFFFFFF)
-    _exchange_corners(lines, 16, 0x0000FFFF0000FFFF)
-    _exchange_corners(lines, 8, 0x00FF00FF00FF00FF)
-    _exchange_corners(lines, 4, 0x0F0F0F0F0F0F0F0F)
-    _exchange_corners(lines, 2, 0x3333333333333333)
-    _exchange_corners(lines, 1, 0x5555555555555555)
-
-
-@inline
-def _exchange_corners(lines: Words, side: int, low_bits: int) -> None:
-    """In each square of twice this side, exchange the two corners off its diagonal."""
-    shift = np.uint64(side)
-    for square in range(0, WORD_BITS, 2 * side):
-        for line in range(square, square + side):
-            change = ((lines[line] >> shift) ^ lines[line + side]) & np.uint64(low_bits)
-            lines[line] ^= change << shift
-            lines[line + side] ^= change
