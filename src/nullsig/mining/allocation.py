@@ -9,7 +9,16 @@ from nullsig.dataset.cells import Cells
 from nullsig.mining.budget import Meter
 from nullsig.mining.intrinsics import BLOCK, CHUNK
 from nullsig.mining.packing import MERGE_PADDING
-from nullsig.mining.workspace import FRAME, STATE, TABLE, Found, Scratch, Slots, Workspace
+from nullsig.mining.workspace import (
+    FRAME,
+    NOTE_BITS,
+    STATE,
+    TABLE,
+    Found,
+    Scratch,
+    Slots,
+    Workspace,
+)
 
 FIRST_SLOTS = 256
 U32, U64, I64 = np.dtype(np.uint32), np.dtype(np.uint64), np.dtype(np.int64)
@@ -53,6 +62,7 @@ def allocate(cells: Cells, min_count: int, batch: int, meter: Meter) -> Workspac
             rivals=empty(n_frequent),
             watched=empty(n_frequent),
             gaps=empty(n_frequent, U64),
+            holders=empty(2**NOTE_BITS),
         ),
         found=Found(
             path=empty(n_frequent + CHUNK),
@@ -67,6 +77,7 @@ def allocate(cells: Cells, min_count: int, batch: int, meter: Meter) -> Workspac
     work.frames[0] = (TABLE, 0, n_columns, n_columns, n_columns - 1, 0, n_columns, 0)
     work.lists[:] = np.arange(n_columns, dtype=U32)
     work.scratch.by_item.fill(0)
+    work.slots.holders.fill(0)
     work.found.by_size.fill(0)
     return work
 

@@ -6,10 +6,11 @@ from numpy.typing import NDArray
 from nullsig.jit import inline, subroutine
 from nullsig.mining.emit import emit
 from nullsig.mining.intrinsics import signed
-from nullsig.mining.workspace import WORDS, Found, Record, Slots, has_slots, push
+from nullsig.mining.packing import HASH_FACTOR
+from nullsig.mining.workspace import NOTE_BITS, WORDS, Found, Record, Slots, has_slots, push
 from nullsig.nulls.intrinsics import popcount
 
-RUN = 256
+RUN, FAR_RUN = 256, 32
 
 
 @subroutine
@@ -32,10 +33,15 @@ def search_words(state: Record, frames: NDArray, slots: Slots, found: Found) -> 
             return
         chosen = start + frame.cursor
         frame.cursor += 1
-        state.fuel -= frame.n_items
         rows = words[uint64(chosen)]
-        if _any_holds(words, chosen + 1, stop, rows):
+        if stop - chosen > RUN:
+            held = _far_rival_holds(state, slots, chosen, stop, rows)
+        else:
+            held = _any_holds(words, chosen + 1, stop, rows)
+            state.fuel -= stop - chosen
+        if held:
             continue
+        state.fuel -= frame.n_items
         path[uint64(frame.size)] = columns[uint64(chosen)]
         size, top = frame.size + 1, stop
         for slot in range(uint64(start), uint64(chosen)):
@@ -57,10 +63,32 @@ def search_words(state: Record, frames: NDArray, slots: Slots, found: Found) -> 
 
 @inline
 def _any_holds(words: NDArray[uint64], start: int, stop: int, rows: uint64) -> bool:
-    """Look in runs, since a loop that can end early is not vectorised."""
+    """It looks at them all, since a loop that can end early is not vectorised."""
     held = False
-    while start < stop and not held:
-        for slot in range(uint64(start), uint64(min(start + RUN, stop))):
-            held |= words[slot] & rows == rows
-        start += RUN
+    for slot in range(uint64(start), uint64(stop)):
+        held |= words[slot] & rows == rows
     return held
+
+
+@inline
+def _far_rival_holds(state: Record, slots: Slots, chosen: int, stop: int, rows: uint64) -> bool:
+    """Among many items on few rows most words recur, so note which rival held each.
+
+    The hunt starts from the last rival, which stays one for longest. A note may be stale or
+    another word's, so it is only a first guess.
+    """
+    words, note = slots.words, (rows * HASH_FACTOR) >> uint64(64 - NOTE_BITS)
+    guess = slots.holders[note]
+    state.fuel -= 1
+    if chosen < guess < stop and words[guess] & rows == rows:
+        return True
+    while stop > chosen + 1:
+        start = max(stop - FAR_RUN, chosen + 1)
+        state.fuel -= FAR_RUN
+        if _any_holds(words, start, stop, rows):
+            while words[uint64(start)] & rows != rows:
+                start += 1
+            slots.holders[note] = start
+            return True
+        stop = start
+    return False

@@ -13,6 +13,8 @@ Record = Any
 TABLE, LISTS, BITSETS, WORDS = range(4)
 """The forms in which a frame holds its rows. TABLE is the input, above the root of the search."""
 
+NOTE_BITS = 12
+
 STATE = np.dtype(
     [
         ("min_count", np.int64),
@@ -63,7 +65,7 @@ class Scratch(NamedTuple):
 
 
 class Slots(NamedTuple):
-    """A stack of items, each with its rows as `width` words. WORDS frames use only two fields."""
+    """A stack of items, each with its rows as `width` words."""
 
     words: NDArray[np.uint64]
     columns: NDArray[np.uint32]
@@ -77,6 +79,8 @@ class Slots(NamedTuple):
     """For each slot of the first frame, the place of one word."""
     gaps: NDArray[np.uint64]
     """The rows that the watched word lacks."""
+    holders: NDArray[np.uint32]
+    """By the hash of a WORDS slot's word, the slot of a rival that once had all its rows."""
 
 
 class Found(NamedTuple):
