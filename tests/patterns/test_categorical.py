@@ -6,8 +6,11 @@ import pytest
 from scipy.stats import binom
 
 import nullsig
+from nullsig.dataset.convert import as_records
 from nullsig.errors import ConfigError
-from nullsig.patterns.binomial import log10_binomial_tail
+from nullsig.mining.budget import Budget
+from nullsig.mining.native import collect_native
+from nullsig.patterns.binomial import BinomialScorer, log10_binomial_tail
 from tests.oracles.records import chained_records
 
 CHAIN = "a*b + b*c"
@@ -61,3 +64,12 @@ def test_a_misfit_null_is_refused():
         nullsig.find_patterns(chained_records(), null=f"{CHAIN} + a*c")
     with pytest.raises(ConfigError, match="needs categorical records"):
         nullsig.significance(np.eye(3), null="independence")
+
+
+@pytest.mark.parametrize("formula", ["independence", CHAIN, "saturated"])
+@pytest.mark.parametrize("min_count", [1, 40, 10**6])
+def test_the_best_score_is_the_lowest_of_all_scores(formula, min_count):
+    data = as_records(chained_records(), None)
+    scorer = BinomialScorer(nullsig.fit_loglinear(data, formula), data.shape[0])
+    found = collect_native(data.cells, min_count, Budget())
+    assert scorer.best(found) == scorer.score(found)[1].min(initial=0)

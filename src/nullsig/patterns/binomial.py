@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from nullsig.nulls.loglinear.model import LoglinearModel
 
 SMALLEST_DIRECT_TAIL = 1e-250
+ROUNDING = 1e-6
+"""Between chances this close, the computed tails need not keep their order."""
 
 
 class BinomialScorer:
@@ -24,6 +26,16 @@ class BinomialScorer:
         chances = np.minimum(self.model.itemset_probabilities(itemsets), 1)
         scores = log10_binomial_tail(itemsets.counts, self.n_records, chances)
         return self.n_records * chances, np.where(np.diff(itemsets.indptr) > 1, scores, 0.0)
+
+    def best(self, itemsets: Itemsets) -> float:
+        """The lowest score, or 0. At each count only the least likely itemsets can have it."""
+        several = np.diff(itemsets.indptr) > 1
+        chances = np.minimum(self.model.itemset_probabilities(itemsets), 1)[several]
+        counts, least = itemsets.counts[several], np.ones(self.n_records + 1)
+        np.minimum.at(least, counts, chances)
+        leading = chances <= least[counts] * (1 + ROUNDING)
+        scores = log10_binomial_tail(counts[leading], self.n_records, chances[leading])
+        return float(scores.min(initial=0))
 
 
 def log10_binomial_tail(counts: NDArray, n: int, chances: NDArray) -> NDArray:

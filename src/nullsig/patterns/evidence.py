@@ -79,12 +79,11 @@ class Collector:
 
     def _count_and_score(self, cells: Cells) -> dict[str, float]:
         assert self.miner
-        if self.scorer is self.maxent_scorer:
-            counts, best = self.miner.count_and_best(cells, self.maxent_scorer)
+        if isinstance(self.scorer, ItemsetScorer):
+            counts, best = self.miner.count_and_best(cells, self.scorer)
         else:
             found = self.miner.collect(cells)
-            counts = found.by_size()
-            best = self.scorer.score(found)[1].min(initial=0)
+            counts, best = found.by_size(), self.scorer.best(found)
         self._best_scores.append(best)
         return by_size(counts)
 
