@@ -1,36 +1,17 @@
-"""A fitted log-linear model, and all that can be asked of it."""
+"""Sampling from a fitted log-linear model, and the tests that rest on it."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
-from itertools import product
-from numbers import Integral
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from nullsig.errors import BudgetError, ConfigError
-from nullsig.nulls.loglinear import listing
-from nullsig.nulls.loglinear.factors import Factor, build_factors
-from nullsig.nulls.loglinear.fit import Fitter
-from nullsig.nulls.loglinear.formula import Names, find_name, find_statement, write_formula
-from nullsig.nulls.loglinear.probabilities import Tree, flatten, probabilities
+from nullsig.errors import ConfigError
+from nullsig.nulls.loglinear.fitted import FittedModel, check_count
+from nullsig.nulls.loglinear.formula import write_formula
 from nullsig.nulls.loglinear.sampler import sample_records
-from nullsig.nulls.loglinear.selection import penalty
-from nullsig.nulls.loglinear.structure import count_parameters, graph_of, is_graphical, reachable
-from nullsig.nulls.loglinear.table import Table, Term, first_columns, n_cells
-from nullsig.nulls.loglinear.u_terms import expand
+from nullsig.nulls.loglinear.table import Table
 from nullsig.nulls.rng import named_stream
-from nullsig.readers.reading import Variable
 
-if TYPE_CHECKING:
-    import networkx
-    import pandas
-
-    from nullsig.mining.itemsets import Itemsets
-
-MOST_LISTED_CELLS = 5_000_000
-MOST_LISTED_U_TERMS = 200_000
 TIE_TOLERANCE = 1e-12
 """Relative to the sums of which a deviance is the difference, so that ties at 0 count too."""
 
@@ -44,184 +25,8 @@ class DevianceTest(NamedTuple):
     """False for a parametric bootstrap, which is only approximately valid."""
 
 
-class LoglinearModel:
-    """A hierarchical log-linear model with its maximum-likelihood fit to some records.
-
-    `deviance` is twice the log-likelihood ratio to the saturated model, and `df` the number of
-    cells less 1, less `n_parameters`, whatever cells are empty. `aic` is the deviance plus 2 for
-    each parameter, and `bic` plus log(records) for each.
-    """
-
-    def __init__(
-        self,
-        table: Table,
-        variables: Sequence[Variable],
-        terms: Sequence[Term],
-        *,
-        selected: bool = False,
-    ) -> None:
-        self._table, self._terms, self._graph = table, terms, graph_of(terms)
-        self.variables, self.selected = variables, selected
-        self._names = [variable.name for variable in variables]
-        self._fitter = Fitter(terms, self._names, table.sizes)
-        self._fit = self._fitter.fit(table)
-        self.formula, self.iterations = self._fitter.formula, self._fit.iterations
-        self.exact = not self._fit.dense
-        self.n_records, self.n_cells = table.n_records, n_cells(table.sizes, table.variables)
-        self.n_parameters = count_parameters(self._fitter.components, table.sizes)
-        self.df = self.n_cells - 1 - self.n_parameters
-        self.deviance = self._fit.deviance(table)
-        self.aic = self.deviance + penalty("aic", self.n_parameters, self.n_records)
-        self.bic = self.deviance + penalty("bic", self.n_parameters, self.n_records)
-
-    def __repr__(self) -> str:
-        return f"LoglinearModel({self.formula!r}, deviance={self.deviance:.4f}, df={self.df})"
-
-    @cached_property
-    def model_class(self) -> str:
-        """The narrowest of saturated, independence, decomposable, graphical and hierarchical."""
-        if len(self._terms) == 1:
-            return "saturated"
-        if self.exact:
-            return "decomposable" if self.edges else "independence"
-        return "graphical" if is_graphical(self._terms) else "hierarchical"
-
-    @cached_property
-    def pearson(self) -> float:
-        return listing.pearson(self._occupied) if self.df else 0.0
-
-    @cached_property
-    def p_asymptotic(self) -> float | None:
-        """The chi-squared tail of the deviance, if every fitted count is at least 1 and four in
-        five are at least 5 (Cochran's rule). None otherwise, and for a selected model."""
-        if self.selected or not self.df or self.n_cells > self.n_records:
-            return None
-        fitted = listing.full_table(self._factors, self._table, self.n_cells).round(9)
-        if fitted.min() < 1 or 5 * np.count_nonzero(fitted < 5) > len(fitted):
-            return None
-        from scipy.special import chdtrc
-
-        return float(chdtrc(self.df, self.deviance))
-
-    @property
-    def fitted(self) -> "pandas.DataFrame":
-        """The `observed` and `fitted` count of every cell, indexed by the variables' levels."""
-        if self.n_cells > MOST_LISTED_CELLS:
-            raise BudgetError(
-                f"The table has {self.n_cells:,} cells, and at most {MOST_LISTED_CELLS:,} can be "
-                "listed. Use residuals(n) for those that fit worst."
-            )
-        import pandas
-
-        index = pandas.MultiIndex.from_product(
-            [variable.levels for variable in self.variables], names=self._names
-        )
-        fitted = listing.full_table(self._factors, self._table, self.n_cells)
-        observed = self._table.dense(self._table.variables)
-        return pandas.DataFrame({"observed": observed, "fitted": fitted}, index)
-
-    def residuals(self, n: int = 10) -> "pandas.DataFrame":
-        """The n cells, empty ones too, with the largest deviance residuals of either sign."""
-        import pandas
-
-        _check_count("n", n)
-        cells = listing.largest_residuals(self._factors, self._table, self._occupied, n)
-        return pandas.DataFrame(
-            {
-                "cell": [self._cell(self._table.variables, cell) for cell in cells.levels.T],
-                "observed": cells.observed,
-                "fitted": cells.fitted,
-                "residual": cells.residuals,
-            }
-        )
-
-    @property
-    def u_terms(self) -> "pandas.DataFrame":
-        """log P(x) is the sum of `u` over the rows whose `cell` is part of x.
-
-        Terms with a first level are 0 and not listed. Where fitted zeros send a term to infinity
-        it is inf or -inf, and where they leave it undetermined it is `pandas.NA`.
-        """
-        if self.n_parameters > MOST_LISTED_U_TERMS:
-            raise BudgetError(
-                f"The model has {self.n_parameters:,} u-terms, and at most "
-                f"{MOST_LISTED_U_TERMS:,} can be listed."
-            )
-        import pandas
-
-        sizes = self._table.sizes
-        terms = expand(self._fitter.components, self._factors, sizes)
-        rows = [
-            (write_formula([term], self._names) or "constant", self._cell(term, levels))
-            for term in terms
-            for levels in product(*(range(1, sizes[variable]) for variable in term))
-        ]
-        values = np.concatenate(list(terms.values()))
-        u = pandas.arrays.FloatingArray(values, np.isnan(values))
-        return pandas.DataFrame(rows, columns=["term", "cell"]).assign(u=u)
-
-    def cross_product_ratio(
-        self,
-        a: str,
-        b: str,
-        given: Mapping[str, str] | None = None,
-        *,
-        levels: tuple[str, str] | None = None,
-    ) -> float | None:
-        """p(1,1) p(0,0) / (p(0,1) p(1,0)) in the fit, summed over the variables not named.
-
-        0 is the first level. 1 is the other, or for larger variables the one in `levels`. Fitted
-        zeros can make the ratio 0 or inf, or None for 0 / 0.
-        """
-        given = {} if given is None else given
-        if not isinstance(given, Mapping):
-            raise ConfigError(f"`given` must map each variable to a level, not be {given!r}.")
-        (first,), (second,), _ = find_statement([a], [b], list(given), self._names)
-        if levels is None:
-            levels = self._second_level(first), self._second_level(second)
-        held = [self._column(name, level) for name, level in given.items()]
-        starts = first_columns(self._table.sizes)
-        corners = product(
-            (starts[first], self._column(a, levels[0])),
-            (starts[second], self._column(b, levels[1])),
-        )
-        items = np.array([[*corner, *held] for corner in corners])
-        p00, p01, p10, p11 = probabilities(self._tree, np.arange(5) * items.shape[1], items.ravel())
-        if p01 and p10:
-            return float(p11 / p01 * (p00 / p10))
-        return np.inf if p00 and p11 else None
-
-    def itemset_probabilities(self, itemsets: "Itemsets") -> NDArray[np.float64]:
-        """The fitted probability that a record has all of each itemset's one-hot columns."""
-        items, n_columns = itemsets.items, sum(self._table.sizes)
-        if len(items) and not 0 <= items.min() <= items.max() < n_columns:
-            raise ConfigError(f"Items must be column numbers from 0 to {n_columns - 1}.")
-        return probabilities(self._tree, itemsets.indptr, items)
-
-    @property
-    def edges(self) -> list[tuple[str, str]]:
-        """The pairs of variables that share a term."""
-        names = self._names
-        return [(names[a], names[b]) for a in self._graph for b in sorted(self._graph[a]) if a < b]
-
-    @property
-    def graph(self) -> "networkx.Graph":
-        """The conditional independence graph."""
-        import networkx
-
-        graph = networkx.empty_graph(self._names)
-        graph.add_edges_from(self.edges)
-        return graph
-
-    def separated(self, a: Names, b: Names, given: Names = ()) -> bool:
-        """Whether every path from a to b meets `given`, so that the model has them independent."""
-        first, second, held = find_statement(a, b, given, self._names)
-        return reachable(self._graph, first, held).isdisjoint(second)
-
-    def boundary(self, variable: str) -> list[str]:
-        """The variable's neighbours. Given these, it is independent of all the rest."""
-        neighbours = self._graph[find_name(variable, self._names, "variable")]
-        return [self._names[neighbour] for neighbour in sorted(neighbours)]
+class LoglinearModel(FittedModel):
+    """A fitted hierarchical log-linear model that can be sampled and tested."""
 
     def test(self, samples: int = 999, seed: int = 1) -> DevianceTest:
         """The Monte Carlo upper tail of the deviance. A small p-value speaks against the model."""
@@ -264,7 +69,7 @@ class LoglinearModel:
         return (1 + int(hits.sum())) / (1 + hits.size)
 
     def _check_testable(self, samples: int) -> None:
-        _check_count("samples", samples)
+        check_count("samples", samples)
         if self.selected:
             raise ConfigError(
                 "This model was selected on the same data, so a test of it would not be valid. "
@@ -286,38 +91,3 @@ class LoglinearModel:
                     f"The models are not nested: {larger.formula} lacks the term "
                     f"{write_formula([term], self._names)}. Call smaller.compare(larger)."
                 )
-
-    def _cell(self, term: Term, levels: Iterable[int]) -> dict[str, str]:
-        variables = (self.variables[variable] for variable in term)
-        return {v.name: v.levels[level] for v, level in zip(variables, levels, strict=True)}
-
-    def _column(self, name: str, level: str) -> int:
-        variable = find_name(name, self._names, "variable")
-        place = find_name(level, self.variables[variable].levels, "level", f" of {name}")
-        return int(first_columns(self._table.sizes)[variable]) + place
-
-    def _second_level(self, variable: int) -> str:
-        name, levels = self.variables[variable]
-        if len(levels) != 2:
-            raise ConfigError(
-                f"{name} does not have two levels, but {len(levels)}. Say which to set against "
-                "the first ones, with levels=(level of a, level of b)."
-            )
-        return levels[1]
-
-    @cached_property
-    def _factors(self) -> list[Factor]:
-        return build_factors(self._table, self._fitter.components, self._fit)
-
-    @cached_property
-    def _tree(self) -> Tree:
-        return flatten(self._factors, self._table.sizes)
-
-    @cached_property
-    def _occupied(self) -> listing.Listing:
-        return listing.occupied_cells(self._factors, self._table)
-
-
-def _check_count(name: str, value: object) -> None:
-    if not isinstance(value, Integral) or int(value) < 1:
-        raise ConfigError(f"`{name}` must be a whole number of at least 1, not {value!r}.")

@@ -9,13 +9,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from nullsig.archive import read_archive, write_archive
 from nullsig.dataset.kind import Kind
-from nullsig.dataset.labels import Labels, labels_from_json, labels_to_json
-from nullsig.errors import InputError
+from nullsig.dataset.labels import Labels
 from nullsig.nulls.maxent.domains import DOMAINS, Domain
 from nullsig.nulls.maxent.gauge import shown_multipliers
 from nullsig.nulls.maxent.groups import diagonal_surplus
+from nullsig.nulls.maxent.storage import read_fields, write_model
 from nullsig.nulls.maxent.sums import CellFunction, Parameters, the_mean
 from nullsig.nulls.maxent.tiers import Lines, Split
 from nullsig.nulls.maxent.twofold import rounded_sum
@@ -26,8 +25,6 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
     from nullsig.nulls.maxent.sampler import Sampler
-
-FORMAT_VERSION = 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -185,17 +182,7 @@ class MaxEntModel:
 
     def save(self, path: Path | str) -> None:
         """Write a file that `nullsig.load_model` opens."""
-        header = {
-            "format_version": FORMAT_VERSION,
-            "kind": self.kind._asdict(),
-            "solver": self.solver,
-            "row_labels": labels_to_json(self.row_labels),
-            "column_labels": labels_to_json(self.column_labels),
-        }
-        arrays = {"trace": self.trace}
-        for side, lines in (("row", self.rows), ("column", self.columns)):
-            arrays |= {f"{side}_{name}": array for name, array in lines._asdict().items()}
-        write_archive(path, header, arrays)
+        write_model(self, path)
 
     @property
     def distribution(self) -> Domain:
@@ -267,23 +254,4 @@ def _labelled(values: NDArray, labels: Labels, name: str) -> "Series":
 
 def load_model(path: Path | str) -> MaxEntModel:
     """Open a `model.npz` from a run, or a file from `MaxEntModel.save`."""
-    header, arrays = read_archive(path)
-    if "format_version" not in header:
-        raise InputError(f"{path}: this file holds no model.")
-    if header["format_version"] > FORMAT_VERSION:
-        raise InputError(
-            f"{path}: this model has format {header['format_version']}, and this nullsig reads "
-            f"up to {FORMAT_VERSION}. Upgrade nullsig."
-        )
-    rows, columns = (
-        Lines(*(arrays[f"{side}_{name}"] for name in Lines._fields)) for side in ("row", "column")
-    )
-    return MaxEntModel(
-        Kind(**header["kind"]),
-        rows,
-        columns,
-        labels_from_json(header["row_labels"]),
-        labels_from_json(header["column_labels"]),
-        header["solver"],
-        arrays["trace"],
-    )
+    return MaxEntModel(**read_fields(path))
