@@ -9,7 +9,7 @@ import nullsig
 from nullsig.config.analysis import SamplingOptions
 from nullsig.dataset.convert import as_dataset
 from nullsig.dataset.kind import Kind
-from nullsig.errors import BudgetError
+from nullsig.errors import BudgetError, ConfigError
 from nullsig.nulls.rng import named_stream
 from nullsig.nulls.swap.chains import chain_from
 from nullsig.nulls.swap.lumpy import lumpy_matrix
@@ -152,3 +152,9 @@ def test_triangles_in_the_karate_club_equal_those_of_rewiring(real_data):
     data = nullsig.read(real_data / "karate.mtx")
     counts = [len(g.as_undirected().list_triangles()) for g in graphs(data, 2000)]
     assert_near(counts, 39.4, 4.5, 0.1)
+
+
+@pytest.mark.parametrize("n", [-1, 2.0, "2", None])
+def test_the_number_of_samples_must_be_a_count(n):
+    with pytest.raises(ConfigError, match="n must be a whole number"):
+        nullsig.swap_samples(np.eye(3), n)

@@ -1,6 +1,7 @@
 """Swap samples for users' own code."""
 
 from collections.abc import Iterator
+from numbers import Integral
 from typing import Any
 
 from scipy.sparse import csr_array
@@ -29,8 +30,8 @@ def swap_samples(
 
     >>> overlaps = [(s * data.matrix).sum() for s in nullsig.swap_samples(data, 99, seed=1)]
     """
-    if n < 0:
-        raise ConfigError(f"n must be 0 or more, not {n}.")
+    if not isinstance(n, Integral) or n < 0:
+        raise ConfigError(f"n must be a whole number, 0 or more, not {n!r}.")
     options = SamplingOptions.parse({"seed": seed, "swap_rounds": swap_rounds})
     dataset = as_dataset(data, domain, network, self_loops)
     null = SwapNull(dataset, fit(dataset), options)
