@@ -1,7 +1,6 @@
 name: nullsig
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python >=3.11,<3.15
   - pip

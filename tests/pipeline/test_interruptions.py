@@ -27,6 +27,10 @@ def corner(matrix):
 KEYS = {"statistics": ["closed_itemsets", "gated.py:corner"], "samples_per_job": 14}
 
 
+def heed_ctrl_c():
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # a shell's background jobs ignore it
+
+
 def prepare(folder, **keys):
     write_shop(folder)
     (folder / "gated.py").write_text(GATED)
@@ -50,7 +54,12 @@ def halfway(tmp_path):
         prepare(tmp_path, **keys)
         (tmp_path / "gate").touch()
         words = [sys.executable, "-m", "nullsig", "run", "config.yaml", "--cores", "1"]
-        started.append(subprocess.Popen(words, cwd=tmp_path, start_new_session=True))
+        with (tmp_path / "printed.txt").open("w") as log:
+            started.append(
+                subprocess.Popen(
+                    words, cwd=tmp_path, start_new_session=True, stderr=log, preexec_fn=heed_ctrl_c
+                )
+            )
         deadline = time.monotonic() + 300
         while not any(tmp_path.glob("waiting-*")):
             assert started[0].poll() is None
@@ -105,6 +114,13 @@ def test_the_next_run_ends_the_jobs_that_outlived_a_killed_one(halfway, tmp_path
     state = subprocess.run(["ps", "-o", "stat=", str(orphan)], capture_output=True, text=True)
     assert state.stdout.strip()[:1] in ("", "Z")
     assert result_tables(tmp_path / "results") == undisturbed
+
+
+def test_ctrl_c_is_no_failure_to_explain(halfway, tmp_path):
+    process = halfway()
+    os.killpg(process.pid, signal.SIGINT)
+    assert process.wait(timeout=60) == 1
+    assert (tmp_path / "printed.txt").read_text().splitlines()[-2].startswith("Error: Interrupted.")
 
 
 def test_a_second_run_is_refused_and_harms_nothing(halfway, tmp_path, undisturbed):

@@ -90,3 +90,28 @@ def test_until_reaches_its_rule_for_every_dataset(tmp_path):
     run(tmp_path, "--until", "fit_maxent")
     assert len(list(tmp_path.glob("results/*/model.npz"))) == 3
     assert not list(tmp_path.glob("results/*/*.tsv"))
+
+
+@pytest.mark.parametrize(
+    "flags", [["--rerun-triggers", "mtime"], ["--drop-metadata"], ["--until", "find_pairs"]]
+)
+def test_a_flag_that_would_hide_a_change_or_skip_work_is_refused(finished, flags):
+    done = command("run", "config.yaml", *flags, cwd=finished)
+    assert done.returncode == 1
+    assert flags[0] in done.stderr.splitlines()[-1]
+
+
+def test_results_that_another_workflow_has_replaced_are_made_again(tmp_path):
+    keys = {"samples": 40, "out": str(tmp_path / "results")}
+    keys["datasets"] = {"club": {"example": "karate_club", "statistics": ["triangles"]}}
+    (tmp_path / "config.yaml").write_text(yaml.safe_dump(keys))
+    (tmp_path / "parent.yaml").write_text(yaml.safe_dump({"nullsig": keys | {"seed": 2}}))
+    (tmp_path / "Snakefile").write_text(PARENT.replace("PREFIX", ""))
+    run(tmp_path)
+    own = result_tables(tmp_path / "results")
+    snakemake("--dry-run", cwd=tmp_path)
+    assert "sample_nulls" not in run(tmp_path, "--dry-run").stdout
+    snakemake(cwd=tmp_path)
+    assert result_tables(tmp_path / "results") != own
+    run(tmp_path)
+    assert result_tables(tmp_path / "results") == own

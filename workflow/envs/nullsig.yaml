@@ -2,6 +2,5 @@
 # the same nullsig, and the same versions under it, as the Snakefile that planned the job.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - coreutils

@@ -1,7 +1,7 @@
 rule calibrate_case:
     """Test many datasets of one kind, drawn from its null and with a pattern planted."""
     input:
-        record=RECORDS,
+        record=records,
     output:
         rates=OUT / "calibration/work/cases/{case}.json",
     log:

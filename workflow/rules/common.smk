@@ -1,5 +1,5 @@
 from nullsig.workflow import claim, resources
-from nullsig.workflow.folder import tie_to_records
+from nullsig.workflow.flags import refuse_harmful_flags
 from nullsig.workflow.start import (
     base_folder,
     capacity,
@@ -22,12 +22,7 @@ IS_MODULE, BASE = is_module(workflow), base_folder(workflow)
 OUT = rule_path(plan.out, BASE)
 DATASET = OUT / "{name}"
 WORK, LOGS, BENCHMARKS = (DATASET / folder for folder in ("work", "logs", "benchmarks"))
-RECORDS = OUT / "_run/records"
 ENVIRONMENT = "../envs/nullsig.yaml"
-
-if workflow.is_main_process:
-    with plain_errors(plan.out):
-        tie_to_records(plan.out / "_run/records")
 
 # Scripts find the plan here rather than in params, where each new run would rerun them.
 config = {"plan": str(claim.plan_file(plan.out))}
@@ -41,6 +36,13 @@ wildcard_constraints:
     name="[^/]+",
     start=r"\d+",
     stop=r"\d+",
+
+
+def records(wildcards):
+    """An input of each rule that begins a chain of jobs."""
+    with plain_errors(plan.out):
+        refuse_harmful_flags(workflow)
+    return plan.stored["records"]
 
 
 def settings(step):

@@ -24,7 +24,7 @@ rule download:
 rule fetch_pubmed:
     """Fetch a search's abstracts. They are kept outside the outputs, which a rerun deletes."""
     input:
-        RECORDS,
+        records,
     output:
         records=WORK / "pubmed.xml",
         pmids=DATASET / "pmids.txt",
@@ -49,7 +49,7 @@ checkpoint read_dataset:
     """Read a file or an example into a checked matrix."""
     input:
         unpack(source_file),
-        record=RECORDS,
+        record=records,
     output:
         data=WORK / "data.npz",
         description=DATASET / "dataset.json",
@@ -110,7 +110,7 @@ rule compile_miner:
         mem_mb=memory(little),
         runtime=minutes(little),
     params:
-        settings=lambda wildcards: plan.library,
+        settings=lambda wildcards: plan.common,
     script:
         "../../scripts/compile_miner.py"
 

@@ -1,7 +1,7 @@
 rule network_scaling:
     """Time the MaxEnt fit on power-law degrees, as in Section 4.2 of De Bie's paper."""
     input:
-        record=RECORDS,
+        record=records,
     output:
         table=OUT / "network_scaling/fits.tsv",
         fits=OUT / "network_scaling/work/fits.json",

@@ -17,6 +17,7 @@ from nullsig.workflow.messages import FAILURE, NEWS
 
 STEPS_DONE = re.compile(r"(\d+) of (\d+) steps")
 SYSTEM_ERROR = re.compile(r"\[Errno (\d+)\]")
+INTERRUPTED = "Terminating processes on user request"
 LAYOUT = "{desc}: {n}/{total} steps |{bar}| {elapsed}"
 LINES_KEPT = 40
 STDERR = 2
@@ -46,6 +47,8 @@ class Follower:
                         bar.write("A step failed. The other datasets go on.", screen)
                     # Parallel jobs meet the same fault, each at a sample of its own.
                     self._errors.setdefault(re.sub(r"sample \d+", "", line), line[len(FAILURE) :])
+                elif line.startswith(INTERRUPTED):
+                    self._errors[line] = "Interrupted. The same command goes on from here."
                 elif line.startswith(NEWS):
                     bar.write(line.removeprefix(NEWS), screen)
                 elif steps := STEPS_DONE.match(line):

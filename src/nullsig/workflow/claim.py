@@ -12,10 +12,9 @@ import time
 import uuid
 from contextlib import suppress
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 from nullsig.errors import ConfigError
-from nullsig.pipeline.files import write_json
 
 RUN_VARIABLE = "NULLSIG_RUN"
 """Tells a cluster job which run submitted it."""
@@ -33,7 +32,7 @@ def name_this_run() -> None:
     os.environ[RUN_VARIABLE] = _THIS_RUN
 
 
-def take_over(out: Path, plan: dict[str, Any]) -> None:
+def take_over(out: Path) -> None:
     file = plan_file(out)
     file.parent.mkdir(parents=True, exist_ok=True)
     if not _lock(file.with_name("run.lock"), fcntl.LOCK_EX, SECONDS_FOR_RUN):
@@ -47,7 +46,6 @@ def take_over(out: Path, plan: dict[str, Any]) -> None:
     if not _lock(jobs, fcntl.LOCK_EX, SECONDS_FOR_JOBS):
         raise ConfigError(f"Jobs of an earlier run are still working in {out}. Cancel them.")
     _held.pop(jobs).close()
-    write_json(file, plan)
 
 
 def join(file: Path) -> None:

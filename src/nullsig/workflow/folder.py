@@ -38,17 +38,27 @@ def remove_stale_locks(out: Path) -> None:
     shutil.rmtree(out / ".snakemake" / "locks", ignore_errors=True)
 
 
-def tie_to_records(link: Path) -> None:
-    """Renew `link`, on which all results depend, unless Snakemake's records here are theirs.
+def records_identity(working_folder: Path) -> Path:
+    """A file as old as Snakemake's records there, which are how a changed setting is noticed.
 
-    Those records are how a changed setting is noticed. They may have been deleted, or lie in the
-    working folder of another workflow that made the results.
+    If they are deleted, it is made again, and is then newer than every result.
     """
-    identity = Path(".snakemake", "nullsig-records")
-    for file in (identity, link):
+    file = working_folder / ".snakemake" / "nullsig-records"
+    if not file.exists() or not file.read_text():
         file.parent.mkdir(parents=True, exist_ok=True)
-    if not identity.exists() or not identity.read_text():
-        identity.write_text(uuid.uuid4().hex)
-    if not link.exists() or not link.read_text().startswith(identity.read_text()):
-        # Snakemake ignores a new date on a file whose content it has seen.
-        link.write_text(f"{identity.read_text()} {uuid.uuid4().hex}")
+        file.write_text(uuid.uuid4().hex)
+    return file
+
+
+def tenure(out: Path, identity: Path, begin: bool) -> str:
+    """Names the unbroken time for which these records have covered `out`.
+
+    Records do not show what a workflow in another working folder has written since.
+    """
+    file, records = out / "_run" / "tenure", identity.read_text()
+    if file.exists() and file.read_text().startswith(f"{records} "):
+        return file.read_text()
+    name = f"{records} {uuid.uuid4().hex}"
+    if begin:
+        file.write_text(name)
+    return name

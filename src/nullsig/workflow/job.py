@@ -42,7 +42,7 @@ def running(snakemake: Any) -> Iterator[Job]:
         budget = plan["budgets"][name] if name and "miner" in settings.get("keys", {}) else {}
         indices = range(int(wildcards.get("start", 0)), int(wildcards.get("stop", 0)))
         yield Job(name, settings.get("keys", {}) | budget, indices, plan["config"])
-        _check_unchanged(plan["source"], settings.get("files", {}))
+        _check_unchanged(plan["library"], settings.get("files", {}))
         _append(log, f"{NEWS}{subject}done\n")
     except (NullsigError, OSError) as error:
         lines = f"{subject}{explained(error, plan_file.parents[1])}".splitlines()
@@ -71,9 +71,9 @@ def _append(log: Path, text: str) -> None:
         file.write(text)
 
 
-def _check_unchanged(source: str, files: dict[str, str]) -> None:
+def _check_unchanged(library: str, files: dict[str, str]) -> None:
     """The result is about to be recorded as that of the code and the files in the plan."""
-    changed = ["nullsig"] if library_hash() != source else []
+    changed = ["nullsig"] if library_hash() != library else []
     if files:
         from nullsig.workflow.digest import digest
 

@@ -54,10 +54,14 @@ class Plan:
         self.out = Path(self.config["out"])
         self.datasets: dict[str, dict[str, Any]] = self.config["datasets"]
         self.folders = [*self.datasets, *filter(self.config.get, EXPERIMENTS)]
-        self.library = {"library": stored["source"], "versions": stored["versions"]}
         self.outlooks = {
             name: Outlook(self.out / name, keys) for name, keys in self.datasets.items()
         }
+
+    @property
+    def common(self) -> dict[str, Any]:
+        """What every result depends on."""
+        return {key: self.stored[key] for key in ("library", "versions", "tenure")}
 
     def settings(self, step: str, name: str) -> dict[str, Any]:
         """All that can change the results of `step`. A change in it reruns the step."""
@@ -66,14 +70,14 @@ class Plan:
         # Another workflow's rule may have written the data since the run began.
         if (path := keys.get("path")) and stamp(Path(path)) != self.stored["stamps"][path]:
             files[path] = digest(Path(path))
-        return {"keys": keys, "files": files} | self.library
+        return {"keys": keys, "files": files} | self.common
 
     def experiment_settings(self, experiment: str, without: str = "") -> dict[str, Any]:
         keys = {key: value for key, value in self.config[experiment].items() if key != without}
-        return {"keys": keys | {"seed": self.config["seed"]}} | self.library
+        return {"keys": keys | {"seed": self.config["seed"]}} | self.common
 
     def report_settings(self) -> dict[str, Any]:
-        return {"keys": self.config} | self.library
+        return {"keys": self.config} | self.common
 
     def may_mine(self, name: str) -> bool:
         """As far as the config shows. Default statistics depend on what the file holds."""
@@ -100,7 +104,7 @@ def draw_up(keys: Mapping[str, Any], files: Sequence[Path | str], base: Path, ou
     plan = Plan(
         {
             "config": config | {"out": str(out)},
-            "source": library_hash(),
+            "library": library_hash(),
             "versions": dependency_versions(),
             "stamps": {file: stamp(Path(file)) for file in named},
             "digests": {file: digest(Path(file)) for file in named},

@@ -7,10 +7,10 @@ from typing import Any
 
 from nullsig.config.run import Config
 from nullsig.errors import NullsigError, explained
-from nullsig.pipeline.files import read_json
+from nullsig.pipeline.files import read_json, write_json
 from nullsig.workflow import claim, mends
 from nullsig.workflow.chunks import Capacity, on_a_cluster, on_this_machine
-from nullsig.workflow.folder import mark_as_own, remove_stale_locks
+from nullsig.workflow.folder import mark_as_own, records_identity, remove_stale_locks, tenure
 from nullsig.workflow.plan import Plan, draw_up
 
 MOST_SLOTS = 10_000
@@ -31,12 +31,26 @@ def open_plan(workflow: Any, keys: Mapping[str, Any]) -> Plan:
             return Plan(read_json(claim.plan_file(out)))
         claim.name_this_run()
         plan = draw_up(keys, [] if is_module(workflow) else workflow.configfiles, base, out)
-        if not workflow.output_settings.dryrun:
-            claim.take_over(out, plan.stored)
-            mark_as_own(out, plan.folders)
-            if not is_module(workflow) and (not workflow.overwrite_workdir or Path.cwd() == out):
-                remove_stale_locks(out)
+        _move_in(plan, workflow)
         return plan
+
+
+def _move_in(plan: Plan, workflow: Any) -> None:
+    out, is_real = plan.out, not workflow.output_settings.dryrun
+    working_folder = Path.cwd() if is_module(workflow) or workflow.overwrite_workdir else out
+    if is_real:
+        claim.take_over(out)
+        mark_as_own(out, plan.folders)
+        if working_folder == out and not is_module(workflow):
+            remove_stale_locks(out)
+    identity = records_identity(working_folder)
+    plan.stored["tenure"] = tenure(out, identity, begin=is_real)
+    # Snakemake would put a module's prefix before a relative path.
+    plan.stored["records"] = str(
+        identity if is_module(workflow) else identity.relative_to(working_folder)
+    )
+    if is_real:
+        write_json(claim.plan_file(out), plan.stored)
 
 
 @contextmanager
