@@ -1,20 +1,24 @@
 from collections import Counter
 from itertools import product
 
+import numba
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
-from scipy.stats import binomtest, chi2, chisquare, ks_2samp, kstest, ttest_1samp
+from scipy.stats import binomtest, chi2, chisquare, ks_2samp, kstest, ttest_1samp, ttest_ind
 
 from nullsig.dataset.convert import as_dataset
 from nullsig.dataset.kind import Kind
 from nullsig.nulls.rng import named_stream
+from nullsig.nulls.swap import weighted
 from nullsig.nulls.swap.chains import chain_from
 from nullsig.nulls.swap.curveball import CurveballChain
 from nullsig.nulls.swap.distance import share_moved
-from nullsig.nulls.swap.store import new_store
+from nullsig.nulls.swap.graph import put
+from nullsig.nulls.swap.hubs import swap_with_corners
+from nullsig.nulls.swap.store import clear, new_store, overflowed
 from tests.oracles import HARD_CASES
 from tests.oracles.states import all_states, margins, polytope_points
 
@@ -202,11 +206,72 @@ def test_real_margins_do_not_drift_beside_far_larger_ones(kind):
     np.testing.assert_allclose(margins(end, kind), margins(start, kind), rtol=1e-12)
 
 
+@pytest.mark.parametrize("corners", [0, 3])
 @pytest.mark.parametrize("kind", KINDS[5:10], ids=str)
-def test_a_run_does_not_depend_on_how_much_room_it_had(kind):
+def test_a_run_does_not_depend_on_how_much_room_it_had(kind, corners, monkeypatch):
+    monkeypatch.setattr(weighted, "unit_corners", lambda *sums: corners)
     start = of_kind(np.roll(np.eye(30, dtype=int), 1, axis=1) * 50, kind)
     cramped, roomy = chain(start, kind), chain(start, kind)
-    roomy.work = roomy.work._replace(store=new_store(len(roomy.start.rooms), 10**5))
+    roomy.work = roomy.work._replace(store=new_store(len(roomy.start.rooms), 10**5, True))
     places = len(cramped.work.store.weights)
     assert (ends(cramped, 2) == ends(roomy, 2)).all()
     assert len(cramped.work.store.weights) > places
+
+
+@pytest.mark.parametrize("kind", KINDS[5:10], ids=str)
+def test_moves_of_single_counts_keep_a_run_uniform_and_reversible(kind, monkeypatch):
+    monkeypatch.setattr(weighted, "unit_corners", lambda *sums: 40)
+    for matrix, states in small_cases(kind, 2, 30, 150):
+        assert_uniform(chain(matrix, kind), states, rounds=15)
+    for _, states in small_cases(kind, 1, 10, 18):
+        assert_reversible(states, kind, 3)
+
+
+@numba.njit
+def corners_without_trades(stream, rounds, start, rows, columns, trio, work):
+    clear(work.store, start.rooms)
+    work.schedule.turn[:] = np.arange(len(start.rooms))
+    for edge in range(len(start.weights)):
+        put(work, start.edges[edge, 1], start.edges[edge, 0], start.weights[edge])
+    for _ in range(rounds):
+        swap_with_corners(stream, work, rows, columns)
+    return not overflowed(work.store)
+
+
+@pytest.mark.parametrize(
+    ("kind", "matrix"),
+    [
+        (Kind("integer"), [[1, 1, 0], [0, 1, 1], [1, 0, 2]]),
+        (Kind("integer", "undirected"), np.roll(np.eye(5, dtype=int), 1, 1) * [1, 2, 1, 1, 1]),
+    ],
+    ids=["table", "network"],
+)
+def test_moves_of_single_counts_are_uniform_on_their_own(kind, matrix, monkeypatch):
+    monkeypatch.setattr(weighted, "unit_corners", lambda *sums: 40)
+    monkeypatch.setattr(weighted, "_run", corners_without_trades)
+    matrix = matrix + matrix.T if kind.undirected else matrix
+    seen = tally(ends(chain(matrix, kind), 10_000, rounds=20))
+    assert seen.keys() == tally(all_states(matrix, kind)).keys()
+    assert chisquare(list(seen.values())).pvalue > LEVEL
+
+
+def counts_with_hubs(kind, n_lines=400):
+    chances = 1 / np.arange(1, n_lines + 1)
+    means = np.outer(chances, chances) / chances.sum() ** 2
+    return of_kind(np.random.default_rng(1).poisson(8 * n_lines * means), kind)
+
+
+@pytest.mark.parametrize("kind", KINDS[5:10], ids=str)
+def test_moves_of_single_counts_speed_up_the_same_limit(kind, monkeypatch):
+    def nonzeros(walk, rounds):
+        stream = named_stream(rounds, "test")
+        return np.array([len(walk.run(stream, rounds).indices) for _ in range(30)])
+
+    start = counts_with_hubs(kind)
+    quick = chain(start, kind)
+    assert (margins(ends(quick, 1)[0], kind) == margins(start, kind)).all()
+    monkeypatch.setattr(weighted, "unit_corners", lambda *sums: 0)
+    plain = chain(start, kind)
+    limit = nonzeros(plain, 401)
+    assert ttest_ind(nonzeros(quick, 151), limit).pvalue > LEVEL
+    assert limit.mean() < nonzeros(plain, 15).mean() > nonzeros(quick, 15).mean()

@@ -19,6 +19,8 @@ class Rules(NamedTuple):
     hollow: bool
     """Whether the diagonal cells do not exist."""
     first_column: int
+    unit_corners: int
+    """At how many corners single counts move between two rounds."""
 
 
 class Work(NamedTuple):
@@ -32,6 +34,13 @@ class Work(NamedTuple):
 def mirror_of(rules: Rules, node: int) -> int:
     """The column of a row's node, or the row of a column's."""
     return node + (rules.first_column if node < rules.first_column else -rules.first_column)
+
+
+@inline
+def is_barred(rules: Rules, h: int, k: int, i: int, j: int) -> bool:
+    """Whether {hk, ij} ↔ {hj, ik} would change a missing diagonal cell or an undirected loop."""
+    on_diagonal = (mirror_of(rules, j) == i) | (mirror_of(rules, j) == h)
+    return (on_diagonal | (mirror_of(rules, k) == i)) & (rules.hollow | rules.undirected)
 
 
 @inline

@@ -5,34 +5,62 @@ from numpy.typing import NDArray
 
 from nullsig.jit import inline, subroutine
 from nullsig.nulls.rng import State, Stream, draw_below, keep_state, next_unit, state_of
-from nullsig.nulls.swap.graph import Work, mirror_of, put, take
+from nullsig.nulls.swap.graph import Work, is_barred, mirror_of, put, take
 from nullsig.nulls.swap.pairing import Index, Traders
 from nullsig.nulls.swap.shifts import redivide
 from nullsig.nulls.swap.store import append, remove
+from nullsig.nulls.swap.units import move_units
 
 
 @subroutine
-def swap_with_corner(stream: Stream, work: Work, holders: Traders, others: Traders) -> None:
-    """Make many swaps {hk, ij} ↔ {hj, ik}, for heavy lines h and k and independent random i and j.
+def swap_with_corners(stream: Stream, work: Work, holders: Traders, others: Traders) -> None:
+    """Make many swaps {hk, ij} ↔ {hj, ik}, for heavy lines h and k.
 
     In sparse data the cell hk can gather much of the weight of both lines, and a trade brings it
     only what one light partner holds. `holders` trade next, but the chances would be the same
-    with the sides exchanged, as a reversible run needs.
+    with the sides exchanged, and with the corners in reverse order, as a reversible run needs.
     """
     if min(holders.n_trading, others.n_trading) < 2:
         return
-    rules, h, k = work.rules, _heavy_line(stream, holders), _heavy_line(stream, others)
-    if rules.hollow and k == mirror_of(rules, h):
-        return
-    at_h, at_k = work.pair.a, work.pair.a if h == k else work.pair.b
-    _lift(work, holders.lines, h, k, at_h, at_k)
-    state = state_of(stream)
+    rules, at_random = work.rules, np.int64(0)
+    if rules.unit_corners:
+        at_random, state = draw_below(state_of(stream), rules.unit_corners + 1)
+        keep_state(stream, state)
+    for corner in range(rules.unit_corners + 1):
+        h, k = _heavy_line(stream, holders), _heavy_line(stream, others)
+        if rules.hollow and k == mirror_of(rules, h):
+            continue
+        at_h, at_k = work.pair.a, work.pair.a if h == k else work.pair.b
+        _lift(work, holders.lines, h, k, at_h, at_k)
+        if corner == at_random:
+            _swap_at_random(stream, work, holders, others, h, k, at_h, at_k)
+        elif h != k:
+            n_tries = max(holders.n_trading, others.n_trading) // 2
+            move_units(stream, work, holders.lines, h, k, n_tries)
+        for node in range(len(work.schedule.turn)):
+            if at_h[node]:
+                put(work, np.uint32(node), h, at_h[node])
+            if at_k[node] and h != k:
+                put(work, k, np.uint32(node), at_k[node])
+
+
+@inline
+def _swap_at_random(
+    stream: Stream,
+    work: Work,
+    holders: Traders,
+    others: Traders,
+    h: int,
+    k: int,
+    at_h: NDArray,
+    at_k: NDArray,
+) -> None:
+    """Swap any amount, with independent random lines i and j."""
+    rules, state = work.rules, state_of(stream)
     for _ in range(max(holders.n_trading, others.n_trading)):
         i, state = _any_line(state, holders)
         j, state = _any_line(state, others)
-        on_diagonal = (mirror_of(rules, j) == i) | (mirror_of(rules, j) == h)
-        on_diagonal |= mirror_of(rules, k) == i
-        if i == h or j == k or (on_diagonal and (rules.hollow or rules.undirected)):
+        if i == h or j == k or is_barred(rules, h, k, i, j):
             continue
         weight = take(work, j, i)
         falling, rising = min(at_h[k], weight), min(at_h[j], at_k[i])
@@ -41,11 +69,6 @@ def swap_with_corner(stream: Stream, work: Work, holders: Traders, others: Trade
         at_h[j], at_k[i] = at_h[j] - rising + new_rising, at_k[i] - rising + new_rising
         put(work, j, i, weight - falling + new_falling)
     keep_state(stream, state)
-    for node in range(len(work.schedule.turn)):
-        if at_h[node]:
-            put(work, np.uint32(node), h, at_h[node])
-        if at_k[node] and h != k:
-            put(work, k, np.uint32(node), at_k[node])
 
 
 @inline

@@ -23,14 +23,17 @@ class Store(NamedTuple):
     """Where each list's room ends."""
     used: NDArray[np.int64]
     """One number: the places given out. More than there are means that edges were lost."""
+    listed: Index
+    """Room for both ends of every edge, if there are moves that pick one at random."""
 
 
-def new_store(n_nodes: int, n_places: int) -> Store:
+def new_store(n_nodes: int, n_places: int, listing: bool = False) -> Store:
     if n_places > MOST_PLACES:
         raise BudgetError("A randomised copy of these weights has too many non-zero cells.")
     first, stop, limit = np.zeros((3, n_nodes), np.uint32)
     lists = Lists(first, stop, np.empty(n_places, np.uint32))
-    return Store(lists, np.empty(n_places), limit, np.zeros(1, np.int64))
+    listed = np.empty(((n_places + 1) * listing, 2), np.uint32)
+    return Store(lists, np.empty(n_places), limit, np.zeros(1, np.int64), listed)
 
 
 @inline

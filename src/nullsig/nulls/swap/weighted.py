@@ -10,12 +10,13 @@ from nullsig.dataset.kind import Kind
 from nullsig.jit import inline, kernel, subroutine
 from nullsig.nulls.rng import Stream, keep_state, next_coin, state_of
 from nullsig.nulls.swap.graph import Rules, Work, mirror_of, put
-from nullsig.nulls.swap.hubs import swap_with_corner, turn_cycle
+from nullsig.nulls.swap.hubs import swap_with_corners, turn_cycle
 from nullsig.nulls.swap.lists import to_cells
 from nullsig.nulls.swap.pairing import Index, Traders, traders
 from nullsig.nulls.swap.schedule import advance, end_turn, new_schedule
 from nullsig.nulls.swap.shifts import Pair, new_pair, redivide, shift_weights
 from nullsig.nulls.swap.store import clear, new_store, overflowed
+from nullsig.nulls.swap.units import unit_corners
 
 
 class Start(NamedTuple):
@@ -45,8 +46,10 @@ class WeightedChain:
         self.columns = columns._replace(lines=columns.lines + np.uint32(first_column))
         hollow = bool(kind.network) and not kind.self_loops
         self.trio = _trio(*np.split(sums, 2)) if hollow and not kind.undirected else None
-        rules = Rules(kind.domain == "integer", kind.undirected, hollow, first_column)
-        store = new_store(n_nodes, 2 * int(self.start.rooms.sum()))
+        whole = kind.domain == "integer"
+        corners = unit_corners(sums[self.rows.lines], sums[self.columns.lines]) if whole else 0
+        rules = Rules(whole, kind.undirected, hollow, first_column, corners)
+        store = new_store(n_nodes, 2 * int(self.start.rooms.sum()), corners > 0)
         self.work = Work(rules, store, new_schedule(n_nodes), new_pair(n_nodes))
 
     def run(self, stream: Stream, rounds: int) -> Cells:
@@ -55,7 +58,8 @@ class WeightedChain:
         while not _run(stream, rounds, self.start, self.rows, self.columns, self.trio, self.work):
             # The same random numbers make the same run, so the store's size biases nothing.
             stream[:] = at_start
-            larger = new_store(len(self.start.rooms), 2 * int(self.work.store.used[0]))
+            n_places, listing = 2 * int(self.work.store.used[0]), self.work.rules.unit_corners > 0
+            larger = new_store(len(self.start.rooms), n_places, listing)
             self.work = self.work._replace(store=larger)
         rules, store = self.work.rules, self.work.store
         cells = to_cells(store.lists, store.weights, self.shape, rules.undirected)
@@ -95,7 +99,7 @@ def _run(
         if trio is not None and number and next_coin(stream):
             turn_cycle(stream, work, trio, 0 if number % 2 else work.rules.first_column)
         elif number:
-            swap_with_corner(stream, work, side, following)
+            swap_with_corners(stream, work, side, following)
         advance(stream, work.schedule, following, number + 1)
         _round(stream, work, len(side.lines), side.n_trading // 2 * 2)
         if overflowed(work.store):
