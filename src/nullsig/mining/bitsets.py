@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from nullsig.jit import inline, subroutine
 from nullsig.mining.emit import emit
-from nullsig.mining.intrinsics import intersect
+from nullsig.mining.intrinsics import intersect, signed
 from nullsig.mining.workspace import BITSETS, Found, Record, Slots, has_slots, push
 
 
@@ -16,7 +16,7 @@ def start_bitsets(slots: Slots, frame: Record, counts: NDArray[uint32]) -> None:
         slots.counts[slot] = counts[slot]
         slots.origins[slot] = slot
         slots.watched[slot] = slots.gaps[slot] = 0
-    _stack_rivals(slots, frame, 0)
+    _stack_rivals(slots, frame, signed(0))
 
 
 @subroutine
@@ -58,9 +58,9 @@ def search_bitsets(state: Record, frames: NDArray, slots: Slots, found: Found) -
             found.path[uint64(size)] = column
             size += both == count
             top += (both >= state.min_count) & (both != count)
-        emit(state, found, size, count)
+        emit(state, found, size, signed(count))
         if top > stop:
-            child = push(state, frames, BITSETS, size, top - stop, top - stop, stop)
+            child = push(state, frames, frame.form, size, top - stop, top - stop, stop)
             _stack_rivals(slots, child, frame.n_rivals)
 
 

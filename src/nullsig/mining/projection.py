@@ -42,7 +42,8 @@ def open_projection(
     parent = frames[uint64(state.depth)]
     state.fuel -= 4 * n_cells + n_rows
     size = parent.size
-    n_items = n_open = n_kept = n_open_cells = last_rival = 0
+    # A bare 0 has a type of its own, for which Numba would compile each callee a second time.
+    n_items = n_open = n_kept = n_open_cells = last_rival = signed(0)
     for i in range(find_frequent(scratch, n_cells, parent.n_items, state.min_count)):
         item, count = scratch.frequent[i], signed(scratch.totals[i])
         is_open = item <= parent.cursor
@@ -71,7 +72,7 @@ def open_projection(
             start, stop = parent.stop, parent.stop + lists_length(n_items, n_rows, n_kept)
             has_room = has_lists(state, lists, stop)
         else:
-            start, stop = 0, n_items
+            start, stop = signed(0), n_items
             state.width = most_words(n_items, n_rows)
             has_room = has_slots(state, slots, stop)
         if not has_room:

@@ -58,7 +58,7 @@ def search_words(state: Record, frames: NDArray, slots: Slots, found: Found) -> 
                 both = words[slot] & rows
                 words[uint64(top)] = both
                 top += signed(popcount(both) >= min_count)
-            push(state, frames, WORDS, size, top - stop, n_open, stop)
+            push(state, frames, frame.form, size, top - stop, n_open, stop)
 
 
 @inline

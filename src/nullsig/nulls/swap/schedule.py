@@ -29,7 +29,7 @@ def new_schedule(n_nodes: int) -> Schedule:
 
 
 @subroutine
-def advance(stream: Stream, schedule: Schedule, following: Traders, number: int) -> None:
+def advance(stream: Stream, schedule: Schedule, following: Traders, number: Count) -> None:
     """Begin the upcoming round, and draw the one after it, which is round `number`."""
     n_nodes = len(schedule.order)
     for place in range(n_nodes):

@@ -56,7 +56,7 @@ def _run(
     work: Work,
 ) -> None:
     """`trios` is room for an order of the nodes, or None where there are no self-loops."""
-    advance(stream, work.schedule, nodes, 0)
+    advance(stream, work.schedule, nodes, np.int64(0))
     for node in nodes.lines:
         end_turn(work.schedule, node)
     _load(indptr, indices, work.lists, work.schedule.turn)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from nullsig.dataset.cells import Cells
 from nullsig.dataset.kind import Kind
 from nullsig.jit import inline, kernel, subroutine
-from nullsig.nulls.rng import Stream, keep_state, next_coin, state_of
+from nullsig.nulls.rng import Count, Stream, keep_state, next_coin, state_of
 from nullsig.nulls.swap.graph import Rules, Work, mirror_of, put
 from nullsig.nulls.swap.hubs import swap_with_corners, turn_cycle
 from nullsig.nulls.swap.lists import to_cells
@@ -89,7 +89,7 @@ def _run(
 ) -> bool:
     """Return whether the store was large enough."""
     clear(work.store, start.rooms)
-    advance(stream, work.schedule, columns, 0)
+    advance(stream, work.schedule, columns, np.int64(0))
     for node in columns.lines:
         end_turn(work.schedule, node)
     for edge in range(len(start.weights)):
@@ -113,7 +113,7 @@ def _round(stream: Stream, work: Work, n_lines: int, n_paired: int) -> None:
     for place in range(0, n_paired, 2):
         _trade(stream, work, order[place], order[place + 1])
     for place in range(n_paired, n_lines):
-        for slot in range(_gather(work, order[place], pair.a, 0)):
+        for slot in range(_gather(work, order[place], pair.a, np.int64(0))):
             put(work, order[place], pair.crossing[slot], pair.a[slot])
 
 
@@ -139,7 +139,7 @@ def _trade(stream: Stream, work: Work, a: int, b: int) -> None:
 
 
 @subroutine
-def _gather(work: Work, node: int, weights: NDArray, n_slots: int) -> int:
+def _gather(work: Work, node: int, weights: NDArray, n_slots: Count) -> int:
     """End a node's turn by moving its edges to `weights`, a line of the pair. Count the slots."""
     lists, pair = work.store.lists, work.pair
     n_used = np.uint64(n_slots)
