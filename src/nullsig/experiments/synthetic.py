@@ -44,10 +44,10 @@ def draw_single_counts(rng: Generator, strength: float) -> NDArray:
 
 
 def draw_records(terms: list[str], rng: Generator, strength: float) -> pd.DataFrame:
-    """From a model with a term such as `ab` for each pair. `strength` ties `a` to `c`."""
+    """From a model with terms such as `ab`. `strength` is the odds ratio of `a` and `c`."""
     cells = pd.DataFrame(product(*map(range, LEVELS.values())), columns=list(LEVELS))
     factors = [np.where(cells[term[0]] == cells[term[1]], 2.0, 1.0) for term in terms]
-    factors += [np.where((cells.a == 0) & (cells.c == 0), strength, 1), 0.7 ** cells.sum(axis=1)]
+    factors += [np.where(cells.a == cells.c, strength**0.5, 1), 0.7 ** cells.sum(axis=1)]
     weights = reduce(np.multiply, factors)
     drawn = rng.choice(len(cells), RECORDS, p=weights / weights.sum())
     return cells.iloc[drawn].reset_index(drop=True).astype("category")
