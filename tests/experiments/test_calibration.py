@@ -12,6 +12,7 @@ from nullsig.errors import ConfigError
 from nullsig.experiments import synthetic
 from nullsig.experiments.calibration import calibrate
 from nullsig.experiments.rates import Rates
+from nullsig.nulls.swap.units import unit_corners
 from nullsig.report.calibration import calibration_verdict
 from tests.pipeline.runs import read_table, run
 
@@ -47,9 +48,15 @@ def test_generated_records_follow_their_model(monkeypatch, strength, fits):
     assert (stats.chi2.sf(model.deviance, model.df) > 0.01) == fits
 
 
-@pytest.mark.parametrize("case", CASE_NAMES)
+@pytest.mark.parametrize("case", [name for name in CASE_NAMES if name != "sparse_table"])
 def test_a_strong_pattern_is_found_in_every_kind_of_data(case):
     assert calibrate(case, options(1, 2, samples=79), seed=1)[0].power[-1] == 1
+
+
+def test_the_sparse_case_reaches_the_moves_that_only_such_data_gets():
+    rng = np.random.default_rng(1)
+    tables = (synthetic.draw_sparse_counts(Kind("integer"), rng, 1) for _ in range(50))
+    assert sum(unit_corners(table.sum(axis=1), table.sum(axis=0)) > 0 for table in tables) > 35
 
 
 def test_the_exact_tests_hold_their_level_and_maxent_does_not():

@@ -13,7 +13,7 @@ CASE_NAMES = [
         for domain in ("binary", "integer", "real")
         for shape in ("table", "undirected", "undirected_loops", "directed", "directed_loops")
     ),
-    "poisson_table",
+    *("sparse_table", "poisson_table"),
     *("records_independent", "records_chain", "records_cycle"),
 ]
 

@@ -14,7 +14,12 @@ from nullsig.dataset.convert import as_dataset
 from nullsig.dataset.dataset import Dataset
 from nullsig.dataset.kind import Kind
 from nullsig.experiments.rates import ALPHA, STRENGTHS, Rates
-from nullsig.experiments.synthetic import draw_matrix, draw_records, draw_single_counts
+from nullsig.experiments.synthetic import (
+    draw_matrix,
+    draw_records,
+    draw_single_counts,
+    draw_sparse_counts,
+)
 from nullsig.inference.api import significance
 from nullsig.nulls.loglinear.api import fit_loglinear
 from nullsig.patterns.api import find_patterns
@@ -82,12 +87,12 @@ def _case(name: str) -> Case:
             lambda rng, strength: as_dataset(draw_single_counts(rng, strength), "integer"),
             _test_single_counts,
         )
-    kind = Kind(first, None if others[0] == "table" else others[0], "loops" in others)
-    shape = f"{kind.network} network" if kind.network else "table"
+    domain, draw = ("integer", draw_sparse_counts) if first == "sparse" else (first, draw_matrix)
+    kind = Kind(domain, None if others[0] == "table" else others[0], "loops" in others)
     loops = kind.self_loops if kind.network else None
     return Case(
-        f"{kind.domain} {shape}{' with loops' * kind.self_loops}",
-        lambda rng, strength: as_dataset(draw_matrix(kind, rng, strength), *kind[:2], loops),
+        f"sparse {kind}" if first == "sparse" else str(kind),
+        lambda rng, strength: as_dataset(draw(kind, rng, strength), domain, kind.network, loops),
         _test_matrix,
     )
 

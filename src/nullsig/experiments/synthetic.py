@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from nullsig.dataset.kind import Kind
 
 BASKETS, COUNT_TABLE, LINKED_NODES, WEIGHTED_NODES = (200, 12), (12, 9), 30, 10
-GROUPS = 3
+SPARSE_NODES, GROUPS = 150, 3
 RECORDS, LEVELS = 200, {"a": 2, "b": 3, "c": 2, "d": 2}
 
 
@@ -32,10 +32,15 @@ def draw_matrix(kind: Kind, rng: Generator, strength: float) -> NDArray:
         means *= _blocks(rates.shape, strength)
         is_real = kind.domain == "real"
         cells = rng.exponential(means) if is_real else rng.geometric(1 / (1 + means)) - 1
-    cells = cells.astype(np.float64)
-    if kind.network and not kind.self_loops:
-        np.fill_diagonal(cells, 0)
-    return np.triu(cells) + np.triu(cells, 1).T if kind.undirected else cells
+    return _as_kind(cells, kind)
+
+
+def draw_sparse_counts(kind: Kind, rng: Generator, strength: float) -> NDArray:
+    """With two hubs on each side. The swap chain has moves for such data alone."""
+    weights = np.minimum(1.2 * np.arange(1, SPARSE_NODES + 1) ** -0.7, 0.98)
+    rates = -np.log(np.outer(weights, weights))
+    means = _blocks(rates.shape, strength) / np.expm1(rates)
+    return _as_kind(rng.geometric(1 / (1 + means)) - 1, kind)
 
 
 def draw_single_counts(rng: Generator, strength: float) -> NDArray:
@@ -51,6 +56,13 @@ def draw_records(terms: list[str], rng: Generator, strength: float) -> pd.DataFr
     weights = reduce(np.multiply, factors)
     drawn = rng.choice(len(cells), RECORDS, p=weights / weights.sum())
     return cells.iloc[drawn].reset_index(drop=True).astype("category")
+
+
+def _as_kind(cells: NDArray, kind: Kind) -> NDArray:
+    cells = cells.astype(np.float64)
+    if kind.network and not kind.self_loops:
+        np.fill_diagonal(cells, 0)
+    return np.triu(cells) + np.triu(cells, 1).T if kind.undirected else cells
 
 
 def _effects(kind: Kind, rows: tuple[float, float], columns: tuple[float, float]) -> NDArray:
