@@ -7,8 +7,8 @@ from functools import partial
 import numpy as np
 
 import nullsig
+from nullsig.config.budget import Budget
 from nullsig.dataset.convert import as_dataset
-from nullsig.mining.budget import Budget
 from nullsig.mining.miners import MINERS
 from nullsig.mining.scorer import ItemsetScorer
 

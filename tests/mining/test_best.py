@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 import nullsig
+from nullsig.config.budget import Budget
 from nullsig.dataset.convert import as_dataset
 from nullsig.mining import native, scorer
-from nullsig.mining.budget import Budget
 from nullsig.mining.miners import MINERS
 from nullsig.mining.scorer import ItemsetScorer
 from tests.mining.tables import MARGINS, SHAPES, at_every_count, from_rows, shuffled_rows

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 import nullsig
+from nullsig.config.budget import Budget
 from nullsig.dataset.convert import as_dataset
 from nullsig.mining import native
-from nullsig.mining.budget import Budget
 from nullsig.mining.native import collect_native, count_native
 from nullsig.mining.search import resume
 from nullsig.mining.workspace import BITSETS, TABLE

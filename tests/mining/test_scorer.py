@@ -35,7 +35,6 @@ def assert_scores(table, scorer, means, columns):
     exact = log_tails(chances)[0] / np.log(10)
     expected, scores = scorer.score(at_every_count(columns, len(table)))
     close = {"rtol": 1e-8, "atol": 1e-300}
-    np.testing.assert_allclose(scorer.row_probabilities(columns), np.exp(chances), **close)
     np.testing.assert_allclose(expected, np.exp(chances).sum(), **close)
     possible = np.isfinite(exact)
     np.testing.assert_allclose(scores[possible], exact[possible], rtol=0, atol=0.03)

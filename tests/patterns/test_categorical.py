@@ -6,9 +6,9 @@ import pytest
 from scipy.stats import binom
 
 import nullsig
+from nullsig.config.budget import Budget
 from nullsig.dataset.convert import as_records
 from nullsig.errors import ConfigError
-from nullsig.mining.budget import Budget
 from nullsig.mining.native import collect_native
 from nullsig.patterns.binomial import BinomialScorer, log10_binomial_tail
 from tests.oracles.records import chained_records

@@ -118,3 +118,10 @@ def test_a_column_of_texts(read):
     assert (reading.format, reading.row_labels) == ("text", ["b", "c"])
     assert reading.matrix.toarray().tolist() == [[1, 1], [1, 0]]
     assert "graph" not in read(table, text_column="abstract", ignore_items="graph").column_labels
+
+
+@pytest.mark.parametrize("text", ["mined graphs", "mined, the graphs", '"mined, the graphs"'])
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+def test_texts_that_are_the_only_column(read, text, end):
+    reading = read(end.join(["Abstract", text, "a graph", ""]), text_column="abstract")
+    assert reading.matrix.toarray().tolist() == [[1, 1], [1, 0]]

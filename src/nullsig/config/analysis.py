@@ -8,9 +8,9 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
 from nullsig.config.base import CommaList, Options, unknown
-from nullsig.mining.budget import Budget
-from nullsig.nulls.registry import NAMED_MODELS, NULLS, is_formula
-from nullsig.statistics.registry import STATISTICS
+from nullsig.config.budget import Budget
+from nullsig.registry.nulls import NAMED_MODELS, NULLS, is_formula
+from nullsig.registry.statistics import STATISTICS
 
 DEFAULT_BUDGET = Budget()
 
@@ -47,6 +47,10 @@ def _check_statistics(names: list[str]) -> list[str]:
     if len({Path(name).name for name in own}) < len(own):
         raise ValueError("two of your statistics have the same file name and function. Rename one.")
     return check_names("statistic", names, [*STATISTICS, *own])
+
+
+def _quoted(names: Collection[str]) -> str:
+    return ", ".join(f"`{name}`" for name in names)
 
 
 def _check_nulls(names: list[str]) -> list[str]:
@@ -131,14 +135,16 @@ class PatternOptions(Options):
 
 
 class AnalysisOptions(PatternOptions, FitOptions, InferenceOptions, MiningOptions):
-    nulls: Nulls | None = None
-    """Any of `shuffle`, `swap`, `maxent`, `independence` and log-linear formulas. The default suits
-    the data. The first exact one gives the verdict."""
-
-    statistics: Statistics | None = None
-    """Any of `closed_itemsets`, `c_score`, `s2bar`, `nodf`, `chi2`, `deviance`, `triangles`,
-    `clustering`, `assortativity`, `reciprocity`, `triads`, and `file.py:function`. The default
-    suits the data."""
+    nulls: Nulls | None = Field(
+        None,
+        description=f"Any of {_quoted(NULLS)}, `independence` and log-linear formulas. The default "
+        "suits the data. The first exact one gives the verdict.",
+    )
+    statistics: Statistics | None = Field(
+        None,
+        description=f"Any of {_quoted(STATISTICS)}, and `file.py:function`. The default suits "
+        "the data.",
+    )
 
 
 class ModelOptions(Options):

@@ -1,10 +1,16 @@
 """The keys that say how to read a file."""
 
-from typing import Literal, Self
+from typing import TYPE_CHECKING, Literal, Self
 
 from pydantic import field_validator, model_validator
 
 from nullsig.config.base import CommaList, Options
+from nullsig.registry.formats import FORMATS
+
+if TYPE_CHECKING:
+    FormatName = str
+else:
+    FormatName = Literal[tuple(sorted(FORMATS))]
 
 SEPARATOR_NAMES = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "space": " "}
 
@@ -21,9 +27,7 @@ class KindOptions(Options):
 
 
 class ReadOptions(KindOptions):
-    format: Literal["baskets", "long", "matrix", "categorical", "edges", "graph", "text"] | None = (
-        None
-    )
+    format: FormatName | None = None
     """The file's layout. By default it is inferred, where only one reading is sensible."""
 
     transpose: bool = False

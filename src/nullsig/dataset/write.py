@@ -2,7 +2,7 @@
 
 import csv
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +11,7 @@ from nullsig.dataset.cells import Cells
 from nullsig.dataset.dataset import Dataset
 
 Lines = Iterator[Sequence[object]]
+CELLS_AT_ONCE = 100_000
 
 
 def write_like(data: Dataset, cells: Cells, stem: Path) -> Path:
@@ -70,9 +71,10 @@ def _record_lines(data: Dataset, cells: Cells) -> Lines:
 
 
 def _matrix_lines(data: Dataset, cells: Cells) -> Lines:
-    matrix = cells.to_csr()
+    matrix, step = cells.to_csr(), max(CELLS_AT_ONCE // cells.n_columns, 1)
+    blocks = (matrix[row : row + step].toarray().tolist() for row in range(0, cells.n_rows, step))
     yield [*[""] * _named(data), *data.column_labels]
-    yield from _labelled(data, (matrix[[row]].toarray()[0].tolist() for row in range(cells.n_rows)))
+    yield from _labelled(data, chain.from_iterable(blocks))
 
 
 def _edge_lines(data: Dataset, cells: Cells) -> Lines:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nullsig.inference.pool import Measurement, Pool
-from nullsig.statistics.registry import TOTAL
+from nullsig.registry.statistics import TOTAL
 
 STANDARD_ERRORS = 4
 NEGLIGIBLE_SHARE = 0.01

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from nullsig.statistics.registry import TOTAL
+from nullsig.registry.statistics import TOTAL
 
 Measurement = Mapping[str, Mapping[str, float]]
 """The values of one matrix, by statistic and then by part."""

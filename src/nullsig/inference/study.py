@@ -15,10 +15,10 @@ from nullsig.inference.families import Family
 from nullsig.inference.pool import Measurement
 from nullsig.inference.view import View
 from nullsig.nulls.maxent.model import MaxEntModel
-from nullsig.nulls.registry import Null, default_nulls, make_null, null_entry
 from nullsig.progress import with_progress
+from nullsig.registry.nulls import Null, default_nulls, make_null, null_entry
+from nullsig.registry.statistics import STATISTICS, Statistic, default_statistics, entry_of
 from nullsig.statistics.own import from_file, from_function
-from nullsig.statistics.registry import STATISTICS, Statistic, default_statistics, entry_of
 
 
 class Listener(Protocol):

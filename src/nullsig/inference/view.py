@@ -9,7 +9,7 @@ from nullsig.dataset.dataset import Dataset
 from nullsig.errors import BudgetError, StatisticError
 from nullsig.inference.pool import Measurement
 from nullsig.nulls.maxent.model import MaxEntModel
-from nullsig.statistics.registry import TOTAL, Statistic
+from nullsig.registry.statistics import TOTAL, Statistic
 
 
 class View(NamedTuple):

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nullsig.dataset.cells import Cells
+from nullsig.intrinsics.vectors import BLOCK, CHUNK
 from nullsig.mining.budget import Meter
-from nullsig.mining.intrinsics import BLOCK, CHUNK
 from nullsig.mining.packing import MERGE_PADDING
 from nullsig.mining.workspace import (
     FRAME,

@@ -19,8 +19,9 @@ import numpy as np
 from numpy import float64, uint64
 from numpy.typing import NDArray
 
+from nullsig.intrinsics.scalars import signed
+from nullsig.intrinsics.vectors import CHUNK
 from nullsig.jit import inline, kernel
-from nullsig.mining.intrinsics import CHUNK, signed
 from nullsig.mining.lanes import greater, lane, lesser, load, minus, plus, spread, times, total
 
 ROUNDING = 1e-5

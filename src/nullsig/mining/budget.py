@@ -1,17 +1,9 @@
-"""Limits on the mining of one database, and the meter that enforces them."""
+"""The meter that enforces a budget."""
 
 from time import monotonic
-from typing import NamedTuple
 
+from nullsig.config.budget import Budget
 from nullsig.errors import BudgetError
-
-
-class Budget(NamedTuple):
-    """What one mined database may cost. Memory covers work buffers and listed itemsets."""
-
-    max_itemsets: int = 20_000_000
-    max_seconds: float = 300.0
-    max_memory_mb: int = 2000
 
 
 class Meter:

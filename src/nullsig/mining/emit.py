@@ -2,8 +2,8 @@
 
 from numpy import uint64
 
+from nullsig.intrinsics.vectors import CHUNK, copy_chunk
 from nullsig.jit import inline
-from nullsig.mining.intrinsics import CHUNK, copy_chunk
 from nullsig.mining.workspace import Found, Record
 
 

@@ -11,7 +11,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 
-from nullsig.mining.intrinsics import CHUNK, repeat, vector_at
+from nullsig.intrinsics.vectors import CHUNK, repeat, vector_at
 
 _VECTOR = ir.VectorType(ir.FloatType(), CHUNK)
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from nullsig.config.budget import Budget
 from nullsig.dataset.cells import Cells
-from nullsig.mining.budget import Budget
 from nullsig.mining.itemsets import Itemsets
 from nullsig.mining.native import collect_native, count_and_best_native, count_native
 from nullsig.mining.reference import collect_mlxtend, count_and_best_mlxtend, count_mlxtend

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from nullsig.config.budget import Budget
 from nullsig.dataset.cells import Cells
 from nullsig.mining.allocation import allocate, enlarge
-from nullsig.mining.budget import Budget, Meter
+from nullsig.mining.budget import Meter
 from nullsig.mining.itemsets import Itemsets
 from nullsig.mining.scorer import ItemsetScorer
 from nullsig.mining.search import resume

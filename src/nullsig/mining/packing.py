@@ -6,8 +6,9 @@ words, so a weighted count is still a popcount, shifted for each word by `Slots.
 
 from numpy import uint64
 
+from nullsig.intrinsics.scalars import signed
+from nullsig.intrinsics.vectors import BLOCK
 from nullsig.jit import inline, subroutine
-from nullsig.mining.intrinsics import BLOCK, signed
 from nullsig.mining.workspace import Record, Scratch, Slots
 from nullsig.nulls.transpose import transpose_bits
 

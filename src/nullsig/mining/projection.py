@@ -3,11 +3,11 @@
 from numpy import uint32, uint64
 from numpy.typing import NDArray
 
+from nullsig.intrinsics.scalars import signed
 from nullsig.jit import inline
 from nullsig.mining.bitsets import start_bitsets
 from nullsig.mining.emit import emit
 from nullsig.mining.forms import choose_form
-from nullsig.mining.intrinsics import signed
 from nullsig.mining.lists import fill_lists, lists_length, rule_out
 from nullsig.mining.packing import most_words, pack
 from nullsig.mining.tally import find_frequent, renumber

@@ -10,8 +10,9 @@ from itertools import chain, pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from nullsig.config.budget import Budget
 from nullsig.dataset.cells import Cells
-from nullsig.mining.budget import Budget, Meter
+from nullsig.mining.budget import Meter
 from nullsig.mining.itemsets import Itemsets
 from nullsig.mining.native import count_native
 from nullsig.mining.scorer import ItemsetScorer

@@ -28,7 +28,7 @@ class ItemsetScorer:
             raise ValueError("itemsets are scored under the model of a binary table")
         self.shape = model.shape
         row_sums, column_sums = model.expected_sums()
-        rows, self._group_of_row, sizes = _by_falling_sum(row_sums)
+        rows, _, sizes = _by_falling_sum(row_sums)
         columns, self._rank_of_column, widths = _by_falling_sum(column_sums)
         means = np.ascontiguousarray(model.mean(rows, columns[:, None]), np.float64)
         variances = (widths[:, None] * means * (1 - means)).sum(axis=0)
@@ -46,7 +46,10 @@ class ItemsetScorer:
 
         The margins fix a single item's count, so that is as expected and scores 0.
         """
-        expected, scores = self._score(itemsets, self._trials())
+        indptr, counts = (np.array(a, np.int64) for a in (itemsets.indptr, itemsets.counts))
+        ranks = self._rank_of_column[itemsets.items].astype(np.uint32)
+        expected, scores = np.empty((2, len(counts)))
+        score_itemsets(self._blocks, self._trials(), indptr, ranks, counts, expected, scores)
         is_fixed = np.diff(itemsets.indptr) < 2
         return np.where(is_fixed, itemsets.counts, expected), np.where(is_fixed, 0.0, scores)
 
@@ -68,12 +71,6 @@ class ItemsetScorer:
             doubtful, n_next = rest[rates[rest] > safe_rate(best)], 4 * n_next
         return best
 
-    def row_probabilities(self, columns: ArrayLike) -> NDArray[np.float64]:
-        """For each row of the table, the probability that it holds all these columns."""
-        items, trials = np.unique(np.asarray(columns, np.int32)), self._trials()
-        self._score(Itemsets.from_sizes(np.array([len(items)]), items, np.zeros(1)), trials)
-        return (trials.chances * np.exp(trials.scales))[self._group_of_row]
-
     def pair_tails(
         self, a: ArrayLike, b: ArrayLike, counts: ArrayLike
     ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
@@ -90,13 +87,6 @@ class ItemsetScorer:
 
     def _trials(self) -> Trials:
         return Trials.empty(len(self._blocks.sizes))
-
-    def _score(self, itemsets: Itemsets, trials: Trials) -> tuple[NDArray, NDArray]:
-        indptr, counts = (np.array(a, np.int64) for a in (itemsets.indptr, itemsets.counts))
-        ranks = self._rank_of_column[itemsets.items].astype(np.uint32)
-        expected, scores = np.empty((2, len(counts)))
-        score_itemsets(self._blocks, trials, indptr, ranks, counts, expected, scores)
-        return expected, scores
 
 
 def _by_falling_sum(sums: NDArray) -> tuple[NDArray, NDArray, NDArray]:

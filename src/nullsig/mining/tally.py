@@ -3,8 +3,9 @@
 from numpy import uint32, uint64
 from numpy.typing import NDArray
 
+from nullsig.intrinsics.scalars import lowest_bit, signed
+from nullsig.intrinsics.vectors import CHUNK, fill_chunk, lanes_at_least
 from nullsig.jit import inline, subroutine
-from nullsig.mining.intrinsics import CHUNK, fill_chunk, lanes_at_least, lowest_bit, signed
 from nullsig.mining.workspace import Record, Scratch
 
 

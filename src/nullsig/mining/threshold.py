@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nullsig.config.analysis import MiningOptions
+from nullsig.config.budget import Budget
 from nullsig.dataset.cells import Cells
 from nullsig.errors import BudgetError
-from nullsig.mining.budget import Budget
 from nullsig.mining.itemsets import Itemsets
 from nullsig.mining.miners import MINERS
 from nullsig.mining.scorer import ItemsetScorer

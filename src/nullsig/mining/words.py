@@ -3,12 +3,11 @@
 from numpy import uint64
 from numpy.typing import NDArray
 
+from nullsig.intrinsics.scalars import popcount, signed
 from nullsig.jit import inline, subroutine
 from nullsig.mining.emit import emit
-from nullsig.mining.intrinsics import signed
 from nullsig.mining.packing import HASH_FACTOR
 from nullsig.mining.workspace import NOTE_BITS, WORDS, Found, Record, Slots, has_slots, push
-from nullsig.nulls.intrinsics import popcount
 
 RUN, FAR_RUN = 256, 32
 

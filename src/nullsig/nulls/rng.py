@@ -5,8 +5,8 @@ import hashlib
 import numpy as np
 from numpy.typing import NDArray
 
+from nullsig.intrinsics.scalars import high_word_of_product
 from nullsig.jit import inline
-from nullsig.nulls.intrinsics import high_word_of_product
 
 Stream = NDArray[np.uint64]
 Count = int | np.integer

@@ -18,12 +18,12 @@ from nullsig.mining.api import as_presence
 from nullsig.mining.itemsets import Itemsets
 from nullsig.mining.scorer import ItemsetScorer
 from nullsig.nulls.maxent.fit import fit
-from nullsig.nulls.registry import default_nulls
 from nullsig.patterns.evidence import Collector
 from nullsig.patterns.findings import itemset_findings
 from nullsig.patterns.pairs import pair_table
 from nullsig.readers.layout import unknown_label
-from nullsig.statistics.registry import ITEMSETS
+from nullsig.registry.nulls import default_nulls
+from nullsig.registry.statistics import ITEMSETS
 
 
 class Patterns(NamedTuple):

@@ -13,10 +13,10 @@ from nullsig.inference.pool import Measurement
 from nullsig.inference.study import Study
 from nullsig.inference.view import View
 from nullsig.mining.scorer import ItemsetScorer
-from nullsig.nulls.registry import is_formula
 from nullsig.patterns.pair_counts import PairCounter
+from nullsig.registry.nulls import is_formula
+from nullsig.registry.statistics import ITEMSETS
 from nullsig.statistics.closed_itemsets import ClosedItemsets, by_size
-from nullsig.statistics.registry import ITEMSETS
 
 if TYPE_CHECKING:
     from nullsig.patterns.binomial import BinomialScorer

@@ -14,7 +14,7 @@ from nullsig.pipeline.chunk import clear_chunks
 from nullsig.pipeline.cost import measure_cost
 from nullsig.pipeline.files import read_json, write_json
 from nullsig.progress import with_progress
-from nullsig.statistics.registry import ITEMSETS, TOTAL
+from nullsig.registry.statistics import ITEMSETS, TOTAL
 
 
 def mine_data(keys: dict[str, Any], *, data: str, model: str, observed: str, cost: str) -> None:

@@ -1,5 +1,6 @@
 """A file on its way to a reader, which takes it as text or as columns."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -34,7 +35,14 @@ class Document:
         if self.contents:
             return self.contents.table, self.contents.comments
         refuse_foreign_text(self.text)
-        return split_text(self.text, self.options.separator, self.notes)
+        separator = self.options.separator or ("\t" if self._is_one_column_of_text() else None)
+        return split_text(self.text, separator, self.notes)
+
+    def _is_one_column_of_text(self) -> bool:
+        """Its spaces and commas separate nothing. R puts row names before a quoted first field."""
+        name = self.options.text_column
+        pattern = rf'\s*"?{re.escape(name or "")}"? *\n(?!"\w+"[ ,;\t]")'
+        return bool(name and re.match(pattern, self.text, re.IGNORECASE))
 
     @cached_property
     def sets(self) -> Table | None:

@@ -1,59 +1,23 @@
-"""The entry point for reading a file, and the registry of formats."""
+"""The entry point for reading a file."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from pkgutil import resolve_name
+from typing import Any
 from zipfile import is_zipfile
 
 from nullsig.config.reading import ReadOptions
 from nullsig.errors import InputError
-from nullsig.readers.baskets import read_baskets
-from nullsig.readers.categorical import read_categorical
 from nullsig.readers.document import Document, open_document
 from nullsig.readers.documents import holds_documents, read_documents
-from nullsig.readers.edges import read_edges
-from nullsig.readers.graph import is_graph, read_graph
-from nullsig.readers.inference.record_shape import declares_records, suits_records
-from nullsig.readers.inference.shape import suits_baskets, suits_edges
+from nullsig.readers.graph import is_graph
 from nullsig.readers.layout import unknown_label
-from nullsig.readers.long import read_long
-from nullsig.readers.matrix import read_matrix
 from nullsig.readers.questions import Question, choice, counted, quoted
 from nullsig.readers.reading import Reading
-from nullsig.readers.text_column import read_text_column
+from nullsig.registry.formats import FORMATS, WHEN_NONE_SUITS
 
-
-class Format(NamedTuple):
-    read: Callable[[Document], Reading]
-    suits: Callable[[Document], bool]
-    """Whether a file of no stated format is this one, given that it is none of those above."""
-    keys: set[str]
-    """The keys it heeds, of those that some format does not."""
-
-
-_COLUMNS = {"separator", "header", "sheet", "columns", "ignore_columns", "where"}
-_LABELLED = _COLUMNS | {"label_column"}
-_TABLE = _LABELLED | {"absent"}
-_EDGES = _COLUMNS | {"source_column", "target_column", "value_column"}
-_LONG = _COLUMNS | {"row_column", "item_column", "value_column", "item_labels"}
-
-
-def _suits_records(file: Document) -> bool:
-    is_declared = declares_records(file.split[0], file.levels, file.options)
-    return is_declared or suits_records(*file.split, file.options)
-
-
-FORMATS = {
-    "graph": Format(read_graph, is_graph, {"label_column", "value_column"}),
-    "categorical": Format(read_categorical, _suits_records, _LABELLED | {"count_column"}),
-    "edges": Format(read_edges, lambda file: suits_edges(file.layout, file.options), _EDGES),
-    "long": Format(read_long, lambda file: file.options.value_column is not None, _LONG),
-    "baskets": Format(read_baskets, lambda file: suits_baskets(file.layout), _TABLE),
-    "matrix": Format(read_matrix, lambda file: True, _TABLE),
-    "text": Format(read_text_column, lambda file: False, _LABELLED | {"text_column"}),
-}
 _IMPLIED_BY = {
     "text_column": "text",
     "row_column": "long",
@@ -80,7 +44,7 @@ def read_file(path: Path, options: ReadOptions) -> Reading:
             document = open_document(path, options, notes)
             name = _choose_format(document)
             _refuse_unheeded(options, FORMATS[name].keys, f"the format {name!r}")
-            reading = FORMATS[name].read(document)
+            reading = _load(FORMATS[name].read)(document)
         if options.ignore_items:
             reading = _without_items(reading, options.ignore_items, options.transpose)
     except InputError as error:
@@ -129,11 +93,16 @@ def _infer_format(document: Document) -> str:
         return "matrix"
     if document.sets:
         return "baskets"
-    return next(name for name, each in FORMATS.items() if each.suits(document))
+    suited = (name for name, each in FORMATS.items() if each.suits and _load(each.suits)(document))
+    return next(suited, WHEN_NONE_SUITS)
 
 
-def _refuse_unheeded(options: ReadOptions, heeded: set[str], subject: str) -> None:
-    unheeded = set().union(*(each.keys for each in FORMATS.values())) - heeded
+def _load(target: str) -> Callable[[Document], Any]:
+    return resolve_name(f"nullsig.readers.{target}")
+
+
+def _refuse_unheeded(options: ReadOptions, heeded: Collection[str], subject: str) -> None:
+    unheeded = set().union(*(each.keys for each in FORMATS.values())) - set(heeded)
     for key in sorted(unheeded):
         if getattr(options, key) is not None:
             raise InputError(f"{key} does not apply to {subject}. Leave it out, or state `format`.")

@@ -12,15 +12,15 @@ import jinja2
 from markupsafe import Markup, escape
 
 from nullsig.experiments.rates import STRENGTHS
-from nullsig.nulls.registry import is_formula
 from nullsig.readers.questions import counted
+from nullsig.registry.nulls import is_formula
+from nullsig.registry.statistics import entry_of
 from nullsig.report.calibration import calibration_verdict
 from nullsig.report.description import description_lines, shape_text
 from nullsig.report.numbers import mean_and_sd, number, p_interval, p_text, rough, z_text
 from nullsig.report.summary import Summary, clearest_first
 from nullsig.report.verdict import verdict_of
 from nullsig.report.words import granted, listed, matrix_word, row_title, totals_word
-from nullsig.statistics.registry import entry_of
 
 FILTERS = (
     *(counted, mean_and_sd, number, p_interval, p_text, rough, z_text),

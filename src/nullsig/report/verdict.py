@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from nullsig.inference.pvalues import HIGHER, LOWER, NOT_SIGNIFICANT, Row, smallest_p
 from nullsig.readers.questions import counted
+from nullsig.registry.statistics import ITEMSETS, TOTAL, entry_of
 from nullsig.report.numbers import mean_and_sd, number, p_text, share_interval
 from nullsig.report.summary import Summary, clearest_first
 from nullsig.report.words import granted, matrix_word, row_title, shortened, totals_word
-from nullsig.statistics.registry import ITEMSETS, TOTAL, entry_of
 
 PARTS_NAMED = 3
 CLEAR_Z = 6

@@ -4,8 +4,8 @@ from collections.abc import Collection, Sequence
 
 from nullsig.dataset.kind import Kind
 from nullsig.inference.pvalues import Row
-from nullsig.nulls.registry import is_formula
-from nullsig.statistics.registry import ITEMSETS, TOTAL, entry_of
+from nullsig.registry.nulls import is_formula
+from nullsig.registry.statistics import ITEMSETS, TOTAL, entry_of
 
 
 def totals_word(kind: Kind, views: Collection[str] = ("weights",)) -> str:

@@ -6,7 +6,7 @@ from nullsig.config.analysis import MiningOptions
 from nullsig.dataset.cells import Cells
 from nullsig.mining.threshold import BudgetedMiner
 from nullsig.nulls.maxent.model import MaxEntModel
-from nullsig.statistics.registry import TOTAL
+from nullsig.registry.statistics import TOTAL
 
 
 class ClosedItemsets:

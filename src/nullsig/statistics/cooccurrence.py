@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nullsig.dataset.cells import Cells
+from nullsig.intrinsics.scalars import popcount
 from nullsig.jit import inline, kernel
-from nullsig.nulls.intrinsics import popcount
 from nullsig.nulls.transpose import transpose
 from nullsig.statistics.sharing import once_per_matrix
 

@@ -11,7 +11,7 @@ from typing import Any
 from nullsig.config.base import unknown
 from nullsig.dataset.cells import Cells
 from nullsig.errors import StatisticError
-from nullsig.statistics.registry import Statistic, Values
+from nullsig.registry.statistics import Statistic, Values
 
 ROUNDING = 1e-13
 

@@ -19,8 +19,8 @@ from nullsig.config.run import Config, SourceOptions
 from nullsig.errors import ConfigError
 from nullsig.fingerprint import dependency_versions, file_sha256, library_hash
 from nullsig.readers.download import mirrored_file, url_file_name
+from nullsig.registry.statistics import ITEMSETS
 from nullsig.shipped import DEMO_CONFIG
-from nullsig.statistics.registry import ITEMSETS
 from nullsig.workflow.digest import digest, stamp
 from nullsig.workflow.folder import refuse_foreign_files
 from nullsig.workflow.outlook import Outlook

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from nullsig.intrinsics.scalars import popcount
 from nullsig.jit import inline, kernel
-from nullsig.nulls.intrinsics import popcount
 from nullsig.nulls.loglinear.factors import Factor
 from nullsig.nulls.loglinear.table import first_columns
 

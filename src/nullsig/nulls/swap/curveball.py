@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from nullsig.dataset.cells import Cells
 from nullsig.dataset.kind import Kind
+from nullsig.intrinsics.scalars import prefetch
 from nullsig.jit import inline, kernel, subroutine
-from nullsig.nulls.intrinsics import prefetch
 from nullsig.nulls.rng import Stream, next_coin
 from nullsig.nulls.swap.deal import Deck, Span, deal, new_deck
 from nullsig.nulls.swap.pairing import Index, Traders, draw_order, traders

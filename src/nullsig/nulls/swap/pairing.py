@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from nullsig.intrinsics.scalars import high_word_of_product
 from nullsig.jit import inline, subroutine
-from nullsig.nulls.intrinsics import high_word_of_product
 from nullsig.nulls.rng import Stream, draw_word, keep_state, next_coin, shuffle_front, state_of
 
 Index = NDArray[np.uint32]

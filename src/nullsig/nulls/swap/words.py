@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nullsig.dataset.cells import Cells
+from nullsig.intrinsics.scalars import popcount
 from nullsig.jit import inline, kernel
-from nullsig.nulls.intrinsics import popcount
 from nullsig.nulls.rng import State, Stream, draw_word, keep_state, shuffle_front, state_of
 from nullsig.nulls.swap.pairing import Index, traders
 from nullsig.nulls.transpose import WORD_BITS, Words, transpose_bits

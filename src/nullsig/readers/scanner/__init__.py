@@ -6,8 +6,8 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from nullsig.intrinsics.text import SLACK
 from nullsig.readers.scanner.fields import DECLINED, Fields, Rows, add_rows, find_fields
-from nullsig.readers.scanner.intrinsics import SLACK
 from nullsig.readers.scanner.lexicon import SLOT, Lexicon, encode, move_slots
 from nullsig.readers.scanner.meanings import DOUBTFUL, interpret_clear
 from nullsig.readers.scanner.packed import PackedWords

@@ -4,10 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from nullsig.intrinsics.scalars import popcount, prefetch, signed, unsigned
+from nullsig.intrinsics.vectors import CHUNK, lanes_at_least
 from nullsig.jit import inline, kernel
-from nullsig.mining.intrinsics import CHUNK, lanes_at_least, signed
-from nullsig.nulls.intrinsics import popcount, prefetch
-from nullsig.readers.scanner.intrinsics import unsigned
 
 _SHORT_ROW = 256  # up to here, comparing every pair of cells beats sorting
 _AHEAD = 24

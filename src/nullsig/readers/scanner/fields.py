@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from nullsig.intrinsics.scalars import lowest_bit, signed, unsigned
+from nullsig.intrinsics.text import SLACK, places_of
 from nullsig.jit import inline, kernel, subroutine
-from nullsig.mining.intrinsics import lowest_bit, signed
-from nullsig.readers.scanner.intrinsics import SLACK, places_of, unsigned
 from nullsig.readers.words import SPACES
 
 DECLINED = -1

@@ -5,11 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from nullsig.intrinsics.scalars import lowest_bit, prefetch, signed, unsigned
+from nullsig.intrinsics.text import copy_bytes, eight_bytes, places_of
 from nullsig.jit import inline, kernel, subroutine
-from nullsig.mining.intrinsics import lowest_bit, signed
-from nullsig.nulls.intrinsics import prefetch
 from nullsig.readers.scanner.fields import Fields
-from nullsig.readers.scanner.intrinsics import copy_bytes, eight_bytes, places_of, unsigned
 
 SLOT = 3
 _NEWLINE = ord("\n")

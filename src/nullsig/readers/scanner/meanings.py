@@ -6,10 +6,9 @@ from fractions import Fraction
 import numpy as np
 from numpy.typing import NDArray
 
+from nullsig.intrinsics.scalars import high_word_of_product, leading_zeros, signed, unsigned
+from nullsig.intrinsics.text import eight_bytes
 from nullsig.jit import inline, kernel
-from nullsig.mining.intrinsics import signed
-from nullsig.nulls.intrinsics import high_word_of_product
-from nullsig.readers.scanner.intrinsics import eight_bytes, leading_zeros, unsigned
 from nullsig.readers.scanner.lexicon import Lexicon
 from nullsig.readers.words import MEANINGS, Kind
 

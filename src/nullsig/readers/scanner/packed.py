@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from nullsig.readers.scanner.intrinsics import SLACK
+from nullsig.intrinsics.text import SLACK
 from nullsig.readers.scanner.lexicon import Lexicon, gather, has_byte
 
 

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from matplotlib.figure import Figure
 
-from nullsig.nulls.registry import is_formula
+from nullsig.registry.nulls import is_formula
+from nullsig.registry.statistics import ITEMSETS
 from nullsig.report.figures.canvas import Samples
 from nullsig.report.figures.diagnostics import convergence, mixing
 from nullsig.report.figures.histograms import null_histograms, rows_to_draw
@@ -12,7 +13,6 @@ from nullsig.report.figures.itemsets import itemsets_by_size
 from nullsig.report.figures.networks import degree_check, triad_profile
 from nullsig.report.figures.pairs import pair_map
 from nullsig.report.summary import Summary
-from nullsig.statistics.registry import ITEMSETS
 
 
 def dataset_figures(summary: Summary, samples: Samples) -> Iterator[tuple[str, Figure]]:

@@ -9,10 +9,10 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
 from nullsig.inference.pvalues import Row
+from nullsig.registry.statistics import ITEMSETS
 from nullsig.report.figures.canvas import INK, Samples, null_colours, panels
 from nullsig.report.summary import Summary, clearest_first
 from nullsig.report.words import null_label, row_title
-from nullsig.statistics.registry import ITEMSETS
 
 PARTS_DRAWN = 3
 MOST_BINS = 30

@@ -6,10 +6,10 @@ from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from nullsig.registry.statistics import ITEMSETS, TOTAL
 from nullsig.report.figures.canvas import INK, THOUSANDS, Samples, null_colours, panels
 from nullsig.report.summary import Summary
 from nullsig.report.words import null_label
-from nullsig.statistics.registry import ITEMSETS, TOTAL
 
 
 def itemsets_by_size(summary: Summary, samples: Samples) -> Figure:

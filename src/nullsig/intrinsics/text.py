@@ -1,19 +1,14 @@
 """Loads of many bytes at once. The bytes must be followed by `SLACK` more, of any value."""
 
-from collections.abc import Callable
-from typing import Any, cast
+from typing import Any
 
-import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from nullsig.mining.intrinsics import vector_at
+from nullsig.intrinsics.vectors import vector_at
 
 SLACK = 64
-
-unsigned = cast(Callable[[Any], int], np.uint64)
-"""As an index, it spares the check for a negative one."""
 
 
 @intrinsic
@@ -51,11 +46,3 @@ def places_of(_typing: Any, raw: Any, start: Any, byte: Any) -> Any:
         return builder.bitcast(builder.icmp_unsigned("==", chunk, wanted), ir.IntType(64))
 
     return types.int64(raw, types.int64, types.uint8), build
-
-
-@intrinsic
-def leading_zeros(_typing: Any, bits: Any) -> Any:
-    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.ctlz(args[0], ir.IntType(1)(0))
-
-    return types.int64(types.uint64), build

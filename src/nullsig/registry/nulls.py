@@ -1,10 +1,8 @@
-"""The null models by name. Each loads on first use, so that checking a config is quick."""
+"""The null models by name."""
 
 from collections.abc import Callable
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
-
-from nullsig.dataset.kind import Kind
 
 if TYPE_CHECKING:
     from nullsig.config.analysis import SamplingOptions
@@ -18,14 +16,19 @@ class Entry(NamedTuple):
     suits: Callable[["Dataset"], bool] = lambda data: True
     needs: str = ""
     """What `suits` asks for, in words."""
+    by_default: bool = False
+    """Whether it is among the default nulls, in this order, for the data that it suits."""
 
 
 NULLS = {
     "shuffle": Entry(
-        "shuffle:ShuffleNull", lambda data: data.kind == Kind("integer"), "a table of counts"
+        "shuffle:ShuffleNull",
+        lambda data: data.domain == "integer" and not data.kind.network,
+        "a table of counts",
+        by_default=True,
     ),
-    "swap": Entry("swap.null:SwapNull"),
-    "maxent": Entry("maxent.null:MaxEntNull"),
+    "swap": Entry("swap.null:SwapNull", by_default=True),
+    "maxent": Entry("maxent.null:MaxEntNull", by_default=True),
 }
 LOGLINEAR = Entry(
     "loglinear.null:LoglinearNull", lambda data: bool(data.variables), "categorical records"
@@ -56,7 +59,9 @@ def null_entry(name: str) -> Entry:
 
 def default_nulls(data: "Dataset") -> list[str]:
     """A record has one level of each variable, which only a log-linear null respects."""
-    return ["independence"] if data.variables else [n for n in NULLS if NULLS[n].suits(data)]
+    if data.variables:
+        return ["independence"]
+    return [name for name, entry in NULLS.items() if entry.by_default and entry.suits(data)]
 
 
 def make_null(name: str, data: "Dataset", model: "MaxEntModel", options: "SamplingOptions") -> Null:

@@ -1,4 +1,4 @@
-"""The statistics by name. Each loads on first use, so that checking a config is quick.
+"""The statistics by name.
 
 A statistic is a function from `Cells` to a number, or to a dict of numbers whose absent keys count
 as 0. One that needs settings is a class with the `Configured` protocol.

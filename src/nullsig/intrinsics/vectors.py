@@ -1,9 +1,7 @@
-"""Machine operations that Numba has no name for. LLVM lowers each to what the CPU has."""
+"""Operations on a chunk or a block of numbers at once."""
 
-from collections.abc import Callable
-from typing import Any, cast
+from typing import Any
 
-import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
@@ -13,9 +11,6 @@ CHUNK = 16
 """The 32-bit entries in a chunk."""
 BLOCK = 4
 """The 64-bit words in a block."""
-
-signed = cast(Callable[[Any], int], np.int64)
-"""Numba's `int` leaves an unsigned number unsigned."""
 
 _I32, _I64 = ir.IntType(32), ir.IntType(64)
 
@@ -39,14 +34,6 @@ def repeat(builder: Any, value: Any) -> Any:
 def _call(builder: Any, name: str, result: Any, argument: Any) -> Any:
     signature = ir.FunctionType(result, [argument.type])
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), [argument])
-
-
-@intrinsic
-def lowest_bit(_typing: Any, bits: Any) -> Any:
-    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.cttz(args[0], cgutils.false_bit)
-
-    return types.int64(types.int64), build
 
 
 @intrinsic

@@ -1,11 +1,18 @@
-"""Machine operations that the samplers need and Numba has no name for."""
+"""Operations on one number."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, cast
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
+
+signed = cast(Callable[[Any], int], np.int64)
+"""Numba's `int` leaves an unsigned number unsigned."""
+unsigned = cast(Callable[[Any], int], np.uint64)
+"""As an index, it spares the check for a negative one."""
 
 
 @intrinsic
@@ -37,5 +44,21 @@ def prefetch(_typing: Any, array: Any, index: Any) -> Any:
 def popcount(_typing: Any, word: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.ctpop(args[0])
+
+    return types.int64(types.uint64), build
+
+
+@intrinsic
+def lowest_bit(_typing: Any, bits: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.cttz(args[0], cgutils.false_bit)
+
+    return types.int64(types.int64), build
+
+
+@intrinsic
+def leading_zeros(_typing: Any, bits: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.ctlz(args[0], ir.IntType(1)(0))
 
     return types.int64(types.uint64), build
