@@ -17,7 +17,8 @@ def test_the_schema_and_reference_page_are_current():
 
 @pytest.mark.parametrize("file", sorted(ROOT.glob("config/*.yaml")), ids=lambda file: file.name)
 def test_shipped_configs_are_valid(file):
-    assert Config.parse(read_config_file(file)).datasets
+    config = Config.parse(read_config_file(file))
+    assert config.datasets or config.calibration
 
 
 def test_a_dataset_inherits_what_it_does_not_set_and_paths_start_at_the_config(tmp_path):
@@ -44,7 +45,7 @@ def test_a_dataset_inherits_what_it_does_not_set_and_paths_start_at_the_config(t
         ("datasets: {a: {path: x}, A: {path: x}}", "share a folder"),
         ("datasets:\n  a: {path: x}\n  a: {path: y}", "line 3.*'a' is given twice"),
         ("datasets:\n\ta: 1", "line 2: not valid YAML"),
-        ("seed: 1", "datasets: this key is required"),
+        ("seed: 1", "datasets: name at least one"),
         ("", "nullsig init"),
     ],
 )

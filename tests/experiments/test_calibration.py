@@ -90,4 +90,4 @@ def test_the_target_writes_the_librarys_rates_and_a_page(tmp_path):
         [expected.rate, *expected.power]
     ]
     assert run(tmp_path).stdout.startswith("calibration: ")
-    assert "table of Poisson counts" in (tmp_path / "results/report.html").read_text("utf-8")
+    assert "Table of Poisson counts" in (tmp_path / "results/report.html").read_text("utf-8")
