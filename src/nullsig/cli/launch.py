@@ -1,7 +1,9 @@
 """Run Snakemake in this process, so that whatever ends the command ends the run."""
 
+import gc
 import hashlib
 import json
+import threading
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -48,7 +50,17 @@ def _snakemake(arguments: list[str]) -> int:
         if isinstance(end.code, str):
             raise NullsigError(end.code.removeprefix("Error: ")) from None
         return end.code or 0
+    finally:
+        _spare_the_exit()
     return 0
+
+
+def _spare_the_exit() -> None:
+    """Python would wait for the scheduler's last timer, and then collect all of Snakemake."""
+    for thread in threading.enumerate():
+        if isinstance(thread, threading.Timer):
+            thread.cancel()
+    gc.freeze()
 
 
 def _with_shipped_profile(flags: Sequence[str]) -> list[str]:
