@@ -26,6 +26,7 @@ def test_cheap_samples_take_one_job_and_dear_ones_every_slot():
     assert job_size(999, Cost(1e-4, 100), on_this_machine(64)) == 999
     assert job_size(999, Cost(0.02, 100), on_a_cluster(100)) == 999
     assert job_size(1000, Cost(0.02, 100), on_this_machine(2)) == 500
+    assert job_size(100_000, Cost(0.4, 100), on_this_machine(2)) == 2000
     assert job_size(100_000, Cost(0.4, 100), on_a_cluster(100)) == 1000
 
 

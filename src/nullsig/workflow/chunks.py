@@ -22,10 +22,12 @@ class Capacity(NamedTuple):
     """A job must work for this many times its start to be worth a slot of its own."""
     most_starts: float
     """Longer jobs save little, and an interruption loses more."""
+    enough_jobs: float = math.inf
+    """More would only slow the planning. Not so on a cluster, which limits a job's time."""
 
 
 def on_this_machine(cores: int) -> Capacity:
-    return Capacity(cores, 1, 1, 60)
+    return Capacity(cores, 1, 1, 60, enough_jobs=50)
 
 
 def on_a_cluster(jobs: int) -> Capacity:
@@ -37,7 +39,7 @@ def job_size(samples: int, cost: Cost, capacity: Capacity) -> int:
     starts = samples * cost.seconds / start
     jobs = max(
         min(capacity.slots, int(starts / capacity.least_starts)),
-        math.ceil(starts / capacity.most_starts),
+        math.ceil(min(starts / capacity.most_starts, capacity.enough_jobs)),
         math.ceil(samples * cost.kept_bytes / MOST_KEPT_BYTES),
         1,
     )
