@@ -1,7 +1,7 @@
 # Run this file with: nullsig run config.yaml
 # `nullsig test --help` explains every key that a dataset can have.
 
-seed: 1         # the same seed gives the same numbers on any machine
+seed: 1         # the same seed gives the same numbers on any number of cores
 samples: 999    # randomised datasets for each null model
 alpha: 0.05     # the accepted chance of any false finding in a dataset
 # mirror: data  # a file here with a url's name is used instead of downloading

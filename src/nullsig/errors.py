@@ -35,6 +35,9 @@ def explained(error: Exception, out: Path | str) -> str:
     """The message of an error that was met while writing results to `out`."""
     if not isinstance(error, OSError) or error.errno not in (*NO_ROOM, *NO_ACCESS):
         return str(error)
+    file = Path(out, str(error.filename or ""))
+    if not (file.is_relative_to(out) or Path(out).is_relative_to(file)):
+        return str(error)  # an input, then
     mend = "Free some space" if error.errno in NO_ROOM else "Check its permissions"
     return (
         f"Cannot write to {error.filename or out}: {error.strerror}. {mend}, or choose another "
