@@ -24,6 +24,14 @@ def corner(matrix):
             time.sleep(0.05)
     return matrix[:9, :4].sum()
 """
+LEAVES_A_PROCESS = """
+import subprocess
+
+subprocess.Popen(["sleep", "600"], stdout=subprocess.DEVNULL)
+
+def one(matrix):
+    return 1
+"""
 KEYS = {"statistics": ["closed_itemsets", "gated.py:corner"], "samples_per_job": 14}
 
 
@@ -121,6 +129,18 @@ def test_ctrl_c_is_no_failure_to_explain(halfway, tmp_path):
     os.killpg(process.pid, signal.SIGINT)
     assert process.wait(timeout=60) == 1
     assert (tmp_path / "printed.txt").read_text().splitlines()[-2].startswith("Error: Interrupted.")
+
+
+def test_a_process_that_a_statistic_leaves_running_does_not_hold_up_the_end(tmp_path):
+    write_shop(tmp_path)
+    (tmp_path / "mine.py").write_text(LEAVES_A_PROCESS)
+    write_config(tmp_path, {"statistics": ["mine.py:one"]}, patterns=False, save_samples=0)
+    words = [sys.executable, "-m", "nullsig", "run", "config.yaml"]
+    process = subprocess.Popen(words, cwd=tmp_path, start_new_session=True)
+    try:
+        assert process.wait(timeout=200) == 0
+    finally:
+        os.killpg(process.pid, signal.SIGKILL)
 
 
 def test_a_second_run_is_refused_and_harms_nothing(halfway, tmp_path, undisturbed):

@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from threading import Thread
+from threading import RLock, Thread
 from typing import TextIO
 
 from tqdm import tqdm
@@ -21,6 +21,8 @@ INTERRUPTED = "Terminating processes on user request"
 LAYOUT = "{desc}: {n}/{total} steps |{bar}| {elapsed}"
 LINES_KEPT = 40
 STDERR = 2
+END = "nullsig has ended\n"
+"""A process that a job left running would keep the pipe itself from ending."""
 
 
 class Follower:
@@ -40,7 +42,7 @@ class Follower:
             desc="nullsig", total=1, bar_format=LAYOUT, leave=False, disable=None, file=screen
         )
         with bar:
-            for line in map(str.rstrip, lines):
+            for line in filter(None, map(str.rstrip, lines)):
                 self._last.append(line)
                 if line.startswith(FAILURE):
                     if self._several and not self._errors:
@@ -64,12 +66,15 @@ class Follower:
 @contextmanager
 def followed(out: Path, several: bool) -> Iterator[Follower]:
     """Divert the standard error of this process and its children."""
+    tqdm.set_lock(RLock())  # its own lock starts a process from Python 3.14 on
     follower, (source, sink) = Follower(out, several), os.pipe()
     with (
         os.fdopen(os.dup(STDERR), "w", buffering=1, errors="replace") as screen,
         os.fdopen(source, errors="replace") as lines,
     ):
-        thread = Thread(target=follower.follow, args=(lines, screen), daemon=True)
+        thread = Thread(
+            target=follower.follow, args=(iter(lines.readline, END), screen), daemon=True
+        )
         thread.start()
         os.dup2(sink, STDERR)
         os.close(sink)
@@ -77,5 +82,6 @@ def followed(out: Path, several: bool) -> Iterator[Follower]:
             yield follower
         finally:
             sys.stderr.flush()
+            os.write(STDERR, f"\n{END}".encode())
             os.dup2(screen.fileno(), STDERR)
             thread.join()
