@@ -1,10 +1,9 @@
 """The workflow's files, which travel with the package."""
 
-from pathlib import Path
+from nullsig.fingerprint import PACKAGE
 
-_PACKAGE = Path(__file__).parent
 # A wheel holds them inside the package. An editable install uses the checkout's.
-ROOT = _PACKAGE / "bundle" if (_PACKAGE / "bundle").is_dir() else _PACKAGE.parents[1]
+ROOT = PACKAGE / "bundle" if (PACKAGE / "bundle").is_dir() else PACKAGE.parents[1]
 DEMO_CONFIG = ROOT / "config" / "config.yaml"
 STARTER_CONFIG = ROOT / "config" / "starter.yaml"
 PROFILES = ROOT / "workflow" / "profiles"

@@ -8,7 +8,7 @@ import click
 
 from nullsig.cli.flags import given
 from nullsig.config.load import read_config_file
-from nullsig.config.run import NAME_CHARACTERS, Config, DatasetConfig
+from nullsig.config.run import KEYS_INSTEAD_OF_DEMO, NAME_CHARACTERS, Config, DatasetConfig
 from nullsig.errors import ConfigError
 from nullsig.shipped import DEMO_CONFIG
 
@@ -39,6 +39,6 @@ def config_of_test(file: Path, out: str | None, flags: dict[str, Any]) -> dict[s
 def _default_config() -> Path:
     # The demo must not replace the results of a config that `nullsig init` wrote here.
     own = Path("config.yaml")
-    is_own = own.is_file() and read_config_file(own).keys() & {"datasets", "calibration"}
+    is_own = own.is_file() and read_config_file(own).keys() & KEYS_INSTEAD_OF_DEMO
     click.echo(f"Running {own if is_own else 'the demo'}.", err=True)
     return own if is_own else DEMO_CONFIG

@@ -22,6 +22,7 @@ from nullsig.config.experiments import CalibrationOptions, ScalingOptions
 from nullsig.config.reading import ReadOptions
 
 NAME_CHARACTERS = r"\w .,()+-"
+KEYS_INSTEAD_OF_DEMO = {"datasets", "calibration"}
 RESERVED_NAMES = ("_run", "network_scaling", "provenance.json", "pvalues.tsv", "report.html")
 
 

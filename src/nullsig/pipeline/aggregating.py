@@ -11,11 +11,9 @@ from nullsig.inference.families import Family, family_rows, null_settings
 from nullsig.inference.mixing import Checkpoint, assess_mixing
 from nullsig.inference.pool import Pool
 from nullsig.pipeline.chunk import load_families
-from nullsig.pipeline.files import read_json, write_json
+from nullsig.pipeline.files import TABLES_OF_STEP, read_json, write_json
 from nullsig.report.summary import Comparison, Summary
 from nullsig.report.tables import write_tsv
-
-OPTIONAL_TABLES = ("itemsets", "pairs", "tiles", "rules", "loglinear")
 
 
 def aggregate_pvalues(
@@ -64,7 +62,7 @@ def aggregate_pvalues(
     )
     write_json(summary, found._asdict())
     # An earlier config's tables would not be the ones behind these p-values.
-    for table in {f"{name}.tsv" for name in OPTIONAL_TABLES} - {Path(t).name for t in tables}:
+    for table in set().union(*TABLES_OF_STEP.values()) - {Path(t).name for t in tables}:
         Path(null_samples).with_name(table).unlink(missing_ok=True)
     if not saving:
         shutil.rmtree(Path(null_samples).with_name("samples"), ignore_errors=True)

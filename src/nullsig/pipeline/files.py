@@ -1,8 +1,15 @@
-"""The small files in which jobs pass results on."""
+"""The files in which jobs pass results on."""
 
 import json
 from pathlib import Path
 from typing import Any
+
+TABLES_OF_STEP = {
+    "pairs": ["pairs.tsv"],
+    "itemsets": ["itemsets.tsv", "tiles.tsv", "rules.tsv"],
+    "models": ["loglinear.tsv"],
+}
+"""The tables that only some datasets have."""
 
 
 def read_json(path: Path | str) -> Any:

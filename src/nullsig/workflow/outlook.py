@@ -9,12 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from nullsig.pipeline.cost import Cost
-from nullsig.pipeline.files import read_json
+from nullsig.pipeline.files import TABLES_OF_STEP, read_json
 from nullsig.workflow import resources
 from nullsig.workflow.chunks import Capacity, finished_chunks, gaps_between, job_size, split
 from nullsig.workflow.resources import Needs
 
-PATTERN_TABLES = {"pairs": ["pairs"], "itemsets": ["itemsets", "tiles", "rules"]}
 UNKNOWN_COST = Cost(0, 0)
 SAMPLES_TO_CHECK_MIXING = 50
 
@@ -31,9 +30,7 @@ class Outlook:
         return steps + ["models"] * bool(modelled or self._stored("dataset.json").get("variables"))
 
     def tables(self) -> list[str]:
-        """Those that only some datasets have."""
-        by_step = PATTERN_TABLES | {"models": ["loglinear"]}
-        return [f"{table}.tsv" for step in self.steps() for table in by_step.get(step, [])]
+        return [table for step in self.steps() for table in TABLES_OF_STEP.get(step, [])]
 
     def chunks(self, job: str, capacity: Capacity) -> list[str]:
         """The ranges, as `0-250`, in which `nulls` or `models` are sampled."""

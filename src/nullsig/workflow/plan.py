@@ -15,7 +15,7 @@ from nullsig.config.analysis import (
 )
 from nullsig.config.load import read_config_file
 from nullsig.config.reading import ReadOptions
-from nullsig.config.run import Config, SourceOptions
+from nullsig.config.run import KEYS_INSTEAD_OF_DEMO, Config, SourceOptions
 from nullsig.errors import ConfigError
 from nullsig.fingerprint import dependency_versions, file_sha256, library_hash
 from nullsig.readers.download import mirrored_file, url_file_name
@@ -93,7 +93,7 @@ def draw_up(keys: Mapping[str, Any], files: Sequence[Path | str], base: Path, ou
     Relative paths start beside the file that names the datasets, or else at `base`.
     """
     paths = [Path(file) for file in files]
-    if not paths and not keys.keys() & {"datasets", "calibration"}:
+    if not paths and not keys.keys() & KEYS_INSTEAD_OF_DEMO:
         keys, paths = read_config_file(DEMO_CONFIG) | dict(keys), [DEMO_CONFIG]
     home = next((path for path in paths[::-1] if "datasets" in read_config_file(path)), None)
     given = Config.parse(keys, str(home or (paths[-1] if paths else "config")))
