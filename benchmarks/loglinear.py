@@ -7,10 +7,10 @@ import shutil
 import subprocess
 
 import nullsig
-from nullsig.config.analysis import MiningOptions
-from nullsig.mining.threshold import BudgetedMiner
-from nullsig.nulls.loglinear.api import fit_loglinear, select_loglinear
-from nullsig.nulls.loglinear.ipf import TOLERANCE
+from nullsig.config.options import MiningOptions
+from nullsig.mining.api import BudgetedMiner
+from nullsig.models.loglinear.fit import TOLERANCE
+from nullsig.models.loglinear.model import fit_loglinear, select_loglinear
 
 R_FIT = """
 arguments <- commandArgs(TRUE)

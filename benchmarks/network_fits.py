@@ -14,7 +14,7 @@ from NEMtropy import UndirectedGraph
 
 import nullsig
 from nullsig.experiments.network_scaling import power_law_degrees
-from nullsig.nulls.maxent.fit import fit_degrees
+from nullsig.models.maxent.fit import fit_degrees
 
 EXPONENT, SEED, MILLION = 2.5, 1, 10**6
 

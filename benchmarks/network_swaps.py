@@ -15,8 +15,8 @@ import numpy as np
 from networkit import randomization
 from scipy import sparse
 
-from nullsig.dataset.convert import as_dataset
-from nullsig.nulls.rng import named_stream
+from nullsig._jit.rng import named_stream
+from nullsig.io.api import as_dataset
 from nullsig.nulls.swap.chains import chain_from
 
 MEAN_DEGREE = 10

@@ -13,12 +13,12 @@ import networkit
 import numpy as np
 import pandas as pd
 from mlxtend.frequent_patterns import fpgrowth
+from nullsig.inference.study import Study
 from scipy import sparse
 
 import nullsig
-from nullsig.config.analysis import AnalysisOptions
-from nullsig.inference.study import Study
-from nullsig.nulls.rng import named_stream
+from nullsig._jit.rng import named_stream
+from nullsig.config.options import AnalysisOptions
 from nullsig.nulls.swap.curveball import CurveballChain
 from nullsig.nulls.swap.rounds import choose_rounds
 

@@ -5,12 +5,13 @@ from harness import baskets, best_seconds, duration, print_row  # isort: skip
 import tempfile
 from pathlib import Path
 
-import nullsig
-from nullsig.config.analysis import AnalysisOptions
 from nullsig.inference.study import Study
 from nullsig.patterns.evidence import Collector
+
+import nullsig
+from nullsig.config.options import AnalysisOptions
+from nullsig.io.write_tables import write_frames
 from nullsig.patterns.itemsets import RankedItemsets
-from nullsig.report.tables import write_frames
 
 
 def compare(file, min_count, write):

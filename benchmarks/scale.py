@@ -12,7 +12,6 @@ from pathlib import Path
 
 import pandas as pd
 from harness import data_folder, duration, print_row, run_config, run_measured
-
 from nullsig.pipeline.cost import Cost
 from nullsig.workflow.chunks import job_size, on_a_cluster
 

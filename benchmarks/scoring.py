@@ -7,10 +7,10 @@ from functools import partial
 import numpy as np
 
 import nullsig
-from nullsig.config.budget import Budget
-from nullsig.dataset.convert import as_dataset
+from nullsig.config.options import Budget
+from nullsig.io.api import as_dataset
 from nullsig.mining.miners import MINERS
-from nullsig.mining.scorer import ItemsetScorer
+from nullsig.patterns.scores import ItemsetScorer
 
 FILES = {
     "retail.dat": 8,

@@ -7,12 +7,12 @@ import time
 
 import pytest
 
-from nullsig.fingerprint import PACKAGE
-from nullsig.jit import kernel
+from nullsig._jit import kernel
+from nullsig._package import PACKAGE
 
-CALLEE = "from nullsig.jit import inline\n@inline\ndef callee():\n    return {}\n"
+CALLEE = "from nullsig._jit import inline\n@inline\ndef callee():\n    return {}\n"
 CALLER = (
-    "from nullsig.jit import kernel\nfrom nullsig.callee import callee\n"
+    "from nullsig._jit import kernel\nfrom nullsig.callee import callee\n"
     "@kernel\ndef caller(x):\n    return x + callee()\n"
 )
 # A job prints the result for each argument, and then how often it compiled.

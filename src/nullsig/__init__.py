@@ -4,57 +4,61 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from nullsig.dataset.dataset import Dataset as Dataset
-    from nullsig.dataset.read import read as read
+    from nullsig._package import SNAKEFILE as SNAKEFILE
+    from nullsig.analysis.api import analyse as analyse
+    from nullsig.analysis.api import find_patterns as find_patterns
+    from nullsig.analysis.api import significance as significance
+    from nullsig.analysis.result import Result as Result
+    from nullsig.data.dataset import Dataset as Dataset
     from nullsig.errors import NullsigError as NullsigError
-    from nullsig.inference.api import significance as significance
+    from nullsig.io.api import read as read
     from nullsig.mining.api import closed_itemsets as closed_itemsets
     from nullsig.mining.api import count_closed as count_closed
-    from nullsig.nulls.loglinear.api import fit_loglinear as fit_loglinear
-    from nullsig.nulls.loglinear.api import independence_test as independence_test
-    from nullsig.nulls.loglinear.api import select_loglinear as select_loglinear
-    from nullsig.nulls.maxent.fit import fit as fit
-    from nullsig.nulls.maxent.fit import fit_degrees as fit_degrees
-    from nullsig.nulls.maxent.fit import fit_margins as fit_margins
-    from nullsig.nulls.maxent.model import MaxEntModel as MaxEntModel
-    from nullsig.nulls.maxent.model import load_model as load_model
-    from nullsig.nulls.swap.api import swap_samples as swap_samples
-    from nullsig.patterns.api import find_patterns as find_patterns
+    from nullsig.models.loglinear.model import fit_loglinear as fit_loglinear
+    from nullsig.models.loglinear.model import independence_test as independence_test
+    from nullsig.models.loglinear.model import select_loglinear as select_loglinear
+    from nullsig.models.maxent.fit import fit as fit
+    from nullsig.models.maxent.fit import fit_degrees as fit_degrees
+    from nullsig.models.maxent.fit import fit_margins as fit_margins
+    from nullsig.models.maxent.model import MaxEntModel as MaxEntModel
+    from nullsig.models.maxent.model import load_model as load_model
+    from nullsig.nulls.swap.null import swap_samples as swap_samples
     from nullsig.patterns.api import score_itemset as score_itemset
     from nullsig.patterns.api import score_tile as score_tile
-    from nullsig.shipped import SNAKEFILE as SNAKEFILE
 
 __version__ = "0.2.0"
 
 # Names load on first use, so that commands and short jobs do not wait for Numba or pandas.
-_HOMES = {
-    "Dataset": "dataset.dataset",
-    "MaxEntModel": "nulls.maxent.model",
+_MODULE_OF = {
+    "Dataset": "data.dataset",
+    "MaxEntModel": "models.maxent.model",
     "NullsigError": "errors",
-    "SNAKEFILE": "shipped",
+    "Result": "analysis.result",
+    "SNAKEFILE": "_package",
+    "analyse": "analysis.api",
     "closed_itemsets": "mining.api",
     "count_closed": "mining.api",
-    "find_patterns": "patterns.api",
-    "fit": "nulls.maxent.fit",
-    "fit_degrees": "nulls.maxent.fit",
-    "fit_loglinear": "nulls.loglinear.api",
-    "fit_margins": "nulls.maxent.fit",
-    "independence_test": "nulls.loglinear.api",
-    "load_model": "nulls.maxent.model",
-    "read": "dataset.read",
+    "find_patterns": "analysis.api",
+    "fit": "models.maxent.fit",
+    "fit_degrees": "models.maxent.fit",
+    "fit_loglinear": "models.loglinear.model",
+    "fit_margins": "models.maxent.fit",
+    "independence_test": "models.loglinear.model",
+    "load_model": "models.maxent.model",
+    "read": "io.api",
     "score_itemset": "patterns.api",
     "score_tile": "patterns.api",
-    "select_loglinear": "nulls.loglinear.api",
-    "significance": "inference.api",
-    "swap_samples": "nulls.swap.api",
+    "select_loglinear": "models.loglinear.model",
+    "significance": "analysis.api",
+    "swap_samples": "nulls.swap.null",
 }
-__all__ = sorted(_HOMES)
+__all__ = sorted(_MODULE_OF)
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+    if name not in _MODULE_OF:
         raise AttributeError(f"module 'nullsig' has no attribute '{name}'")
-    return getattr(import_module(f"nullsig.{_HOMES[name]}"), name)
+    return getattr(import_module(f"nullsig.{_MODULE_OF[name]}"), name)
 
 
 def __dir__() -> list[str]:

@@ -1,3 +1,3 @@
-from nullsig.cli.main import main
+from nullsig.cli import main
 
 main()

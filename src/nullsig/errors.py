@@ -1,4 +1,4 @@
-"""The errors that users can mend. Commands print these without a traceback."""
+"""The errors that users can fix. Commands print these without a traceback."""
 
 import errno
 from pathlib import Path
@@ -8,7 +8,7 @@ NO_ACCESS = (errno.EACCES, errno.EPERM, errno.EROFS)
 
 
 class NullsigError(Exception):
-    """A problem whose message names the place and the mend."""
+    """A problem whose message names the place and the fix."""
 
 
 class InputError(NullsigError, ValueError):
@@ -31,15 +31,15 @@ class StatisticError(NullsigError):
     """A statistic that fails, or gives something other than finite numbers."""
 
 
-def explained(error: Exception, out: Path | str) -> str:
+def explain_error(error: Exception, out: Path | str) -> str:
     """The message of an error that was met while writing results to `out`."""
     if not isinstance(error, OSError) or error.errno not in (*NO_ROOM, *NO_ACCESS):
         return str(error)
     file = Path(out, str(error.filename or ""))
     if not (file.is_relative_to(out) or Path(out).is_relative_to(file)):
         return str(error)  # an input, then
-    mend = "Free some space" if error.errno in NO_ROOM else "Check its permissions"
+    hint = "Free some space" if error.errno in NO_ROOM else "Check its permissions"
     return (
-        f"Cannot write to {error.filename or out}: {error.strerror}. {mend}, or choose another "
+        f"Cannot write to {error.filename or out}: {error.strerror}. {hint}, or choose another "
         "results folder (--out DIR)."
     )

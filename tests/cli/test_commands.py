@@ -4,10 +4,9 @@ import sys
 
 import pytest
 from click.testing import CliRunner
-
 from nullsig.cli.main import commands
-from nullsig.config.load import read_config_file
-from nullsig.config.run import Config
+
+from nullsig.config.run import Config, read_config_file
 from nullsig.errors import ConfigError
 
 

@@ -2,9 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from nullsig.config.load import read_config_file
 from nullsig.config.reference import generated_files
-from nullsig.config.run import Config
+from nullsig.config.run import Config, read_config_file
 from nullsig.errors import ConfigError
 
 ROOT = Path(__file__).parents[2]

@@ -4,9 +4,9 @@ import pytest
 from scipy import sparse
 
 import nullsig
-from nullsig.dataset.convert import as_dataset
-from nullsig.dataset.write import write_like
 from nullsig.errors import InputError
+from nullsig.io.api import as_dataset
+from nullsig.io.write_samples import write_like
 
 TABLE = np.array([[1, 0, 1], [0, 0, 0], [1, 1, 0]])
 FRAME = pd.DataFrame(TABLE, ["r, 1", "r2", "r3"], ["007", "NA", 'say "é"'])

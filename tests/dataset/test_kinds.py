@@ -5,11 +5,11 @@ import pytest
 from scipy import sparse
 
 import nullsig
-from nullsig.dataset.convert import as_dataset
-from nullsig.dataset.dataset import load_dataset, save_dataset
-from nullsig.dataset.kind import Kind
-from nullsig.dataset.write import write_like
+from nullsig.data.cells import Kind
+from nullsig.data.dataset import load_dataset, save_dataset
 from nullsig.errors import NullsigError
+from nullsig.io.api import as_dataset
+from nullsig.io.write_samples import write_like
 
 LOOPED = nx.Graph([("a", "a", {"weight": 2}), ("a", "b", {"weight": 3}), ("b", "c")])
 LOOPED.add_node("alone")

@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 import nullsig
-from nullsig.dataset.convert import as_dataset, as_records
-from nullsig.dataset.write import write_like
 from nullsig.errors import InputError
+from nullsig.io.api import as_dataset, as_records
+from nullsig.io.write_samples import write_like
 
 FRAME = pd.DataFrame({"colour": ["red", "blue", "red", "red"], "size": ["s", "s", "l", "s"]})
 LEVELS = ["a", "b c", "(0,5]", 'say "é"', "?", "none", "7", "x=y", "a;b"]

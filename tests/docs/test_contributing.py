@@ -9,7 +9,7 @@ import sys
 import pytest
 from scipy.stats import hypergeom
 
-from nullsig.fingerprint import PACKAGE
+from nullsig._package import PACKAGE
 from tests.pipeline.runs import ROOT, read_table
 
 

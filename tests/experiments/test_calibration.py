@@ -2,18 +2,17 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from nullsig.report.calibration import calibration_verdict
 from scipy import stats
 
 import nullsig
-from nullsig.config.experiments import CASE_NAMES, CalibrationOptions
-from nullsig.config.run import Config
-from nullsig.dataset.kind import Kind
+from nullsig.config.run import CASE_NAMES, CalibrationOptions, Config
+from nullsig.data.cells import Kind
 from nullsig.errors import ConfigError
 from nullsig.experiments import synthetic
 from nullsig.experiments.calibration import calibrate
 from nullsig.experiments.rates import Rates
-from nullsig.nulls.swap.units import unit_corners
-from nullsig.report.calibration import calibration_verdict
+from nullsig.nulls.swap.heavy_lines import unit_corners
 from tests.pipeline.runs import read_table, run
 
 

@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
-
 from nullsig.inference.pool import Pool, pool_measurements
-from nullsig.inference.pvalues import compare
+
+from nullsig.analysis.pvalues import compare
 from tests.oracles.pvalues import naive_pvalues
 
 pools = arrays(int, st.tuples(st.integers(1, 5), st.integers(2, 25)), elements=st.integers(0, 6))

@@ -1,15 +1,15 @@
 import numpy as np
 import pytest
-from scipy.stats import binom
-
-import nullsig
-from nullsig.config.analysis import AnalysisOptions
-from nullsig.dataset.convert import as_dataset
-from nullsig.errors import BudgetError, ConfigError
 from nullsig.inference.mixing import assess_mixing
 from nullsig.inference.study import Study
 from nullsig.inference.trace import trace_chains
-from nullsig.nulls.maxent.null import pilot_sample
+from scipy.stats import binom
+
+import nullsig
+from nullsig.config.options import AnalysisOptions
+from nullsig.errors import BudgetError, ConfigError
+from nullsig.io.api import as_dataset
+from nullsig.models.cell_model import pilot_sample
 from tests.oracles.tables import all_tables
 
 

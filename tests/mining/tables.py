@@ -4,7 +4,7 @@ from itertools import chain, pairwise
 
 import numpy as np
 
-from nullsig.dataset.cells import Cells
+from nullsig.data.cells import Cells
 from nullsig.mining.itemsets import Itemsets
 from nullsig.mining.workspace import BITSETS, LISTS, WORDS
 

@@ -6,11 +6,12 @@ import numpy as np
 import pytest
 
 import nullsig
-from nullsig.config.budget import Budget
-from nullsig.dataset.convert import as_dataset
-from nullsig.mining import native, scorer
+from nullsig.config.options import Budget
+from nullsig.io.api import as_dataset
+from nullsig.mining import miners as native
 from nullsig.mining.miners import MINERS
-from nullsig.mining.scorer import ItemsetScorer
+from nullsig.patterns import scores as scorer
+from nullsig.patterns.scores import ItemsetScorer
 from tests.mining.tables import MARGINS, SHAPES, at_every_count, from_rows, shuffled_rows
 
 NATIVE = MINERS["native"]

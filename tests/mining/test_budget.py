@@ -6,9 +6,9 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from nullsig.config.budget import Budget
+from nullsig.config.options import Budget
 from nullsig.errors import BudgetError
-from nullsig.mining import budget
+from nullsig.mining import itemsets as budget
 from nullsig.mining.miners import MINERS
 from tests.mining.tables import all_but_one, from_rows
 

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 import nullsig
-from nullsig.config.budget import Budget
-from nullsig.dataset.convert import as_dataset
-from nullsig.mining import native
-from nullsig.mining.native import collect_native, count_native
+from nullsig.config.options import Budget
+from nullsig.io.api import as_dataset
+from nullsig.mining import miners as native
+from nullsig.mining.miners import collect_native, count_native
 from nullsig.mining.search import resume
 from nullsig.mining.workspace import BITSETS, TABLE
 from tests.mining.tables import (

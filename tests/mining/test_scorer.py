@@ -7,9 +7,8 @@ from scipy.stats import binom
 
 import nullsig
 from nullsig.mining.itemsets import Itemsets
-from nullsig.mining.scorer import ItemsetScorer
-from nullsig.mining.scores import IMPOSSIBLE, LAST_RESORT, Blocks, score_itemsets
-from nullsig.mining.tilting import Trials
+from nullsig.patterns.poisson_binomial import Trials
+from nullsig.patterns.scores import IMPOSSIBLE, LAST_RESORT, Blocks, ItemsetScorer, score_itemsets
 from tests.mining.tables import MARGINS, at_every_count, uneven
 from tests.oracles.itemsets import log_chance
 from tests.oracles.tails import log_tails

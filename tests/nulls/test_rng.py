@@ -4,7 +4,7 @@ import numba
 import numpy as np
 from scipy.stats import chisquare
 
-from nullsig.nulls.rng import named_stream, next_word, shuffle_front
+from nullsig._jit.rng import named_stream, next_word, shuffle_front
 
 
 def test_words_equal_numpys_sfc64():

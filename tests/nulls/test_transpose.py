@@ -2,7 +2,7 @@ import numba
 import numpy as np
 from scipy import sparse
 
-from nullsig.nulls.transpose import transpose, transpose_bits
+from nullsig._jit.transpose import transpose, transpose_bits
 
 
 @numba.njit

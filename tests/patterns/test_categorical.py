@@ -6,10 +6,10 @@ import pytest
 from scipy.stats import binom
 
 import nullsig
-from nullsig.config.budget import Budget
-from nullsig.dataset.convert import as_records
+from nullsig.config.options import Budget
 from nullsig.errors import ConfigError
-from nullsig.mining.native import collect_native
+from nullsig.io.api import as_records
+from nullsig.mining.miners import collect_native
 from nullsig.patterns.binomial import BinomialScorer, log10_binomial_tail
 from tests.oracles.records import chained_records
 

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 import nullsig
-from nullsig.fingerprint import file_sha256
+from nullsig._files import file_sha256
 from tests.oracles.records import chained_records
 from tests.pipeline.runs import (
     ITEMS,

@@ -2,7 +2,7 @@ import pytest
 
 from nullsig.config.reading import ReadOptions
 from nullsig.errors import InputError
-from nullsig.readers.formats import read_file
+from nullsig.io.formats import read_file
 
 
 @pytest.fixture

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nullsig.readers import integers
-from nullsig.readers.splitting import split_fields
+from nullsig.io import integers
+from nullsig.io.splitting import split_fields
 
 
 def baskets(reading):

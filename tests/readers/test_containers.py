@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from nullsig.readers import arrow, source
+from nullsig.io import arrow, source
 from tests.readers.saving import arff, parquet, xls, xlsx
 
 BIRDS = [["site", "wren", "crow"], ["a", 1, 0], ["b", 2, 5]]

@@ -3,12 +3,12 @@ import shutil
 import zipfile
 
 import pytest
+from nullsig.workflow.folder import mark_as_own
 
 import nullsig
 from nullsig.errors import InputError
-from nullsig.readers.documents import holds_documents, read_documents, words_reading
-from nullsig.readers.documents.collection import content_sha256, read_collection
-from nullsig.workflow.folder import mark_as_own
+from nullsig.io.documents import holds_documents, read_documents, words_reading
+from nullsig.io.documents.collection import content_sha256, read_collection
 
 TEXTS = {"b.txt": "Mining the rules.", "a.txt": "A café’s mined trees", "é.txt": ""}
 ROWS = {"a.txt": ["café", "mine", "tree"], "b.txt": ["mine", "rule"], "é.txt": []}
@@ -127,7 +127,7 @@ def test_a_doubtful_collection_is_refused(pack, names, content, message):
 
 
 def test_the_limit_is_on_all_documents_together(pack, monkeypatch):
-    monkeypatch.setattr("nullsig.readers.source.MAX_BYTES", 1000)
+    monkeypatch.setattr("nullsig.io.source.MAX_BYTES", 1000)
     with pytest.raises(InputError, match="the limit"):
         read_documents(pack(dict.fromkeys("abc", "word " * 100)), None)
 

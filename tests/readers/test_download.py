@@ -5,7 +5,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from nullsig.errors import InputError
-from nullsig.readers.download import fetch
+from nullsig.io.download import fetch
 
 CONTENT = b"1 2 3\n2 3\n"
 SHA256 = hashlib.sha256(CONTENT).hexdigest()

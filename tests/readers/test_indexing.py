@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from nullsig.readers.indexing import look_up, occurring
+from nullsig.io.indexing import look_up, occurring
 
 
 @pytest.mark.parametrize("n_codes", [0, 1, 1 << 14, 50_001])

@@ -10,9 +10,9 @@ from scipy.sparse import csr_array
 
 import nullsig
 from nullsig.errors import InputError
-from nullsig.readers import source, splitting
-from nullsig.readers.scanner.compression import compress
-from nullsig.readers.spelling import label_order
+from nullsig.io import source, splitting
+from nullsig.io.scanner.compression import compress
+from nullsig.io.spelling import label_order
 
 LABELS = [
     ["7", "007", "8", "12", "-3"],

@@ -13,9 +13,9 @@ from filelock import FileLock, Timeout
 
 from nullsig.config.run import DatasetConfig, PubmedOptions
 from nullsig.errors import ConfigError, InputError
-from nullsig.readers.documents import read_documents
-from nullsig.readers.pubmed import search
-from nullsig.readers.pubmed.fetch import DISCLAIMER, fetch_pubmed, parse_records
+from nullsig.io.documents import read_documents
+from nullsig.io.pubmed import search
+from nullsig.io.pubmed.fetch import DISCLAIMER, fetch_pubmed, parse_records
 
 KEY = "secret0key"
 TOPICS = ["genes", "proteins", "clusters", "trees", "rules", "drugs", "cells", "images"]

@@ -6,7 +6,7 @@ import pytest
 import nullsig
 from nullsig.config.reading import ReadOptions
 from nullsig.errors import InputError
-from nullsig.readers.formats import read_file
+from nullsig.io.formats import read_file
 
 
 def stated_readings(folder):

@@ -8,8 +8,8 @@ import pytest
 
 from nullsig.config.reading import ReadOptions
 from nullsig.errors import ConfigError, InputError
-from nullsig.readers import source, splitting
-from nullsig.readers.formats import read_file
+from nullsig.io import source, splitting
+from nullsig.io.formats import read_file
 
 TEXT = "café,whole milk\nMüsli\ncafé,Müsli,whole milk\nwhole milk\n"
 

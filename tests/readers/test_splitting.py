@@ -8,9 +8,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from nullsig.errors import InputError
-from nullsig.readers import arrow, integers, scanner, splitting
-from nullsig.readers.splitting import split_fields, split_rows
-from nullsig.readers.words import SPACES
+from nullsig.io import arrow, integers, scanner, splitting
+from nullsig.io.fields import SPACES
+from nullsig.io.splitting import split_fields, split_rows
 
 NUMBERS = st.sampled_from(["0", "7", "12", "99999999"])
 FIELDS = NUMBERS | st.sampled_from(

@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
-from scipy.stats import binomtest
-
 from nullsig.inference.mixing import Level, Mixing
 from nullsig.inference.pool import pool_measurements
-from nullsig.inference.pvalues import compare
-from nullsig.report.numbers import p_interval, p_text
 from nullsig.report.summary import Comparison, Summary
+from scipy.stats import binomtest
+
+from nullsig.analysis.pvalues import compare
 from nullsig.report.verdict import verdict_text
+from nullsig.report.wording import p_interval, p_text
 
 
 def summary_of(observed, samples=99, alpha=0.05, mean=20, null="swap", mixing=None, free=9):

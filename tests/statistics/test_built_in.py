@@ -9,13 +9,9 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from scipy.stats import chi2_contingency
 
 import nullsig
-from nullsig.dataset.convert import as_dataset
-from nullsig.statistics.chi2 import chi2
-from nullsig.statistics.cooccurrence import c_score, s2bar
-from nullsig.statistics.links import assortativity, reciprocity
-from nullsig.statistics.nestedness import nodf
-from nullsig.statistics.triads import triads
-from nullsig.statistics.triangles import clustering, triangles
+from nullsig.io.api import as_dataset
+from nullsig.statistics.networks import assortativity, clustering, reciprocity, triads, triangles
+from nullsig.statistics.tables import c_score, chi2, nodf, s2bar
 from tests.oracles import matrices
 
 shapes = array_shapes(min_dims=2, max_dims=2, max_side=9)

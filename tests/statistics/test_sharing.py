@@ -2,7 +2,7 @@ import weakref
 
 import numpy as np
 
-from nullsig.dataset.cells import Cells
+from nullsig.data.cells import Cells
 from nullsig.statistics.sharing import once_per_matrix
 
 

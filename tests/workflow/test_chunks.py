@@ -2,7 +2,6 @@ from itertools import chain
 
 from hypothesis import given
 from hypothesis import strategies as st
-
 from nullsig.pipeline.cost import Cost
 from nullsig.workflow.chunks import gaps_between, job_size, on_a_cluster, on_this_machine, split
 

@@ -1,4 +1,4 @@
-# This holds no Python on purpose. Snakemake then runs each script with its own, so that a job has
+# This holds no Python on purpose. Each job runs with Snakemake's own, so that it has
 # the same nullsig, and the same versions under it, as the Snakefile that planned the job.
 channels:
   - conda-forge

@@ -1,135 +1,109 @@
-from nullsig.workflow import claim, resources
-from nullsig.workflow.flags import refuse_harmful_flags
-from nullsig.workflow.start import (
+import re
+import shlex
+import sys
+import threading
+
+from nullsig._files import read_json, write_text
+from nullsig._snakemake import manifest
+from nullsig._snakemake.flags import STARTS_AFRESH
+from nullsig._snakemake.launch import follow
+from nullsig._snakemake.plan import TOKEN_VARIABLE
+from nullsig._snakemake.snakefile import (
     base_folder,
-    capacity,
+    capacity_words,
     is_module,
+    mem_mb,
     open_plan,
-    plain_errors,
     rule_path,
+    runtime,
 )
+from nullsig.report.results_folder import DATASET_FILES
 
-plan = open_plan(workflow, config)
-
-# Snakemake's record of what made each file then lies with the files, whoever starts the run.
-if not is_module(workflow):
-    with plain_errors(plan.out):
-
-        workdir: plan.out
-
+plan, IS_OWN_PLAN = open_plan(workflow, config)
 
 IS_MODULE, BASE = is_module(workflow), base_folder(workflow)
 OUT = rule_path(plan.out, BASE)
-DATASET = OUT / "{name}"
-WORK, LOGS, BENCHMARKS = (DATASET / folder for folder in ("work", "logs", "benchmarks"))
+RUN = OUT / plan.folder.relative_to(plan.out)
 ENVIRONMENT = "../envs/nullsig.yaml"
-
-# Scripts find the plan here rather than in params, where each new run would rerun them.
-config = {"plan": str(claim.plan_file(plan.out))}
+JOB = shlex.join([sys.executable, "-m", "nullsig._snakemake", str(plan.out), plan.token])
+CAPACITY = capacity_words(workflow)
+# A parent workflow must not go on with a table that lacks a dataset.
+IF_FAILED = "all_or_nothing" if IS_MODULE else ""
 
 
 envvars:
-    claim.RUN_VARIABLE,
+    TOKEN_VARIABLE,
 
 
 wildcard_constraints:
-    name="[^/]+",
-    start=r"\d+",
-    stop=r"\d+",
+    job=r"\d+",
 
 
-def records(wildcards):
-    """An input of each rule that begins a chain of jobs."""
-    with plain_errors(plan.out):
-        refuse_harmful_flags(workflow)
-    return plan.stored["records"]
+onstart:
+    if workflow.dag_settings.forceall or STARTS_AFRESH & workflow.dag_settings.forcerun:
+        write_text(plan.folder / "forced", "")
+    if IS_OWN_PLAN:
+        threading.Thread(target=follow, args=[plan, threading.Event()], daemon=True).start()
 
 
-def settings(step):
-    return lambda wildcards: plan.settings(step, wildcards.name)
-
-
-def memory(needs):
-    return lambda wildcards, input, attempt: needs(wildcards, input).memory_mb(attempt)
-
-
-def minutes(needs):
-    return lambda wildcards, input, attempt: needs(wildcards, input).minutes(attempt)
-
-
-def little(wildcards, input):
-    return resources.Needs()
-
-
-def to_read_inputs(wildcards, input):
-    return resources.to_read(*input)
-
-
-def to_read_source(wildcards, input):
-    return resources.to_read(plan.datasets[wildcards.name]["path"] or input[0])
-
-
-def to_fit_networks(wildcards, input):
-    return resources.to_fit_network(max(plan.config["network_scaling"]["sizes"]))
-
-
-def to_calibrate(wildcards, input):
-    return resources.to_calibrate(plan.config["calibration"])
-
-
-def by_outlook(needs):
-    return lambda wildcards, input: getattr(plan.outlooks[wildcards.name], needs)()
-
-
-def to_draw_chunk(job):
-    return lambda wildcards, input: plan.outlooks[wildcards.name].to_sample(
-        int(wildcards.stop) - int(wildcards.start), job
-    )
-
-
-def source_file(wildcards):
-    dataset = plan.datasets[wildcards.name]
-    if dataset["url"]:
-        file = plan.stored["downloads"][wildcards.name]
-        return {"source": OUT / wildcards.name / "download" / file}
-    if dataset["pubmed"]:
-        fetched = rules.fetch_pubmed.output
-        return {"source": fetched.records, "pmids": fetched.pmids}
-    # The hash among the params tracks a local file better than its date would. It is an input only
-    # where a parent workflow may have to make it.
-    return {"source": rule_path(dataset["path"], BASE)} if IS_MODULE and dataset["path"] else {}
-
-
-def compiled_miner(wildcards):
-    return ancient(OUT / "_run/compiled") if plan.may_mine(wildcards.name) else []
-
-
-def chunk_files(job, suffix):
-    return lambda wildcards: [
-        OUT / wildcards.name / "work" / job / f"{chunk}{suffix}"
-        for chunk in plan.outlooks[wildcards.name].chunks(job, capacity(workflow, wildcards.name))
+def inputs_to_prepare(wildcards):
+    """A local file is an input only where a parent workflow may have to make it."""
+    names = plan.groups[int(wildcards.job)]
+    downloads = [plan.downloads.index(name) for name in names if name in plan.downloads]
+    paths = [plan.datasets[name]["path"] for name in names if IS_MODULE]
+    return expand(rules.download.output, job=downloads) + [
+        rule_path(path, BASE) for path in paths if path
     ]
 
 
-def optional_steps(wildcards):
-    steps = plan.outlooks[wildcards.name].steps()
-    return {step: OUT / wildcards.name / "work" / f"{step}.json" for step in steps}
+def tasks(step, job):
+    return manifest.tasks_of(read_json(plan.folder / "manifest.json"), step, job)
 
 
-def optional_tables(wildcards):
-    names = [wildcards.name] if wildcards else plan.datasets
-    return [OUT / name / table for name in names for table in plan.outlooks[name].tables()]
+def planned_jobs(step):
+    checkpoints.plan_jobs.get()
+    return range(len(read_json(plan.folder / "manifest.json")[step]))
 
 
-def saved_samples(wildcards):
-    return [OUT / name / "samples" for name, keys in plan.datasets.items() if keys["save_samples"]]
+def samples_to_aggregate(wildcards):
+    jobs = planned_jobs("sample")
+    names = {task.name for task in tasks("aggregate", wildcards.job)}
+    planned = read_json(plan.folder / "manifest.json")
+    needed = [
+        job
+        for job in jobs
+        if any(task.name in names for task in manifest.tasks_of(planned, "sample", job))
+    ]
+    return expand(rules.sample.output, job=needed)
 
 
-def experiment_results(wildcards):
-    results = {}
-    if plan.config["network_scaling"]:
-        made = rules.network_scaling.output
-        results |= {"scaling": made.fits, "scaling_figures": made.folder}
-    if plan.config["calibration"]:
-        results["calibration"] = rules.calibration.output.shown
-    return results
+def aggregated(wildcards):
+    return expand(rules.aggregate.output, job=planned_jobs("aggregate"))
+
+
+def experiments(wildcards):
+    return [RUN / "done" / name for name in plan.names if name not in plan.datasets]
+
+
+def needs_little(wildcards):
+    return manifest.Needs()
+
+
+def needs_to_prepare(wildcards):
+    return manifest.to_prepare(map(plan.input_file, plan.groups[int(wildcards.job)]))
+
+
+def needs_to_sample(wildcards):
+    return manifest.needs_of(tasks("sample", wildcards.job))
+
+
+def needs_to_aggregate(wildcards):
+    return manifest.needs_of(tasks("aggregate", wildcards.job))
+
+
+def needs_to_fit_networks(wildcards):
+    return manifest.to_fit_networks(plan.config["network_scaling"])
+
+
+def needs_to_calibrate(wildcards):
+    return manifest.to_calibrate_case(plan.config["calibration"])

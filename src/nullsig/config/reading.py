@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Literal, Self
 
 from pydantic import field_validator, model_validator
 
-from nullsig.config.base import CommaList, Options
-from nullsig.registry.formats import FORMATS
+from nullsig.config.options import CommaList, Options
+from nullsig.registry import FORMATS
 
 if TYPE_CHECKING:
     FormatName = str
@@ -105,12 +105,15 @@ class ReadOptions(KindOptions):
         return absent
 
     @model_validator(mode="after")
-    def _both_ends(self) -> Self:
+    def _has_both_columns(self) -> Self:
+        self._check_column_pairs()
+        return self
+
+    def _check_column_pairs(self) -> None:
         if bool(self.source_column) != bool(self.target_column):
             raise ValueError("give source_column and target_column together.")
         if bool(self.row_column) != bool(self.item_column):
             raise ValueError("give row_column and item_column together.")
-        return self
 
     @field_validator("separator")
     @classmethod

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from nullsig.config.run import Config, DatasetConfig, SharedOptions
+from nullsig.config.run import Config, DatasetDefaults
 
 INTRODUCTION = """\
 # Config
@@ -21,14 +21,10 @@ INTRODUCTION = """\
 def generated_files() -> dict[str, str]:
     """The text of each file, by its path in the repository."""
     schema = Config.model_json_schema()
-    top, dataset = schema["properties"], schema["$defs"]["DatasetConfig"]["properties"]
-    shared = SharedOptions.model_fields
+    keys, per_dataset = schema["properties"], DatasetDefaults.model_fields
     sections = {
-        "At the top": _table(top, (key for key in Config.model_fields if key not in shared)),
-        "At the top, or for one dataset": _table(top, shared),
-        "For one dataset": _table(
-            dataset, (k for k in DatasetConfig.model_fields if k not in shared)
-        ),
+        "At the top": _table(keys, (key for key in Config.model_fields if key not in per_dataset)),
+        "For one dataset, or at the top as the default for all": _table(keys, per_dataset),
     }
     page = INTRODUCTION + "".join(f"\n## {title}\n\n{table}" for title, table in sections.items())
     return {

@@ -1,1 +1,1 @@
-"""The paper's experiments that need no dataset."""
+"""Experiments that need no dataset: calibration, and the paper's network fits."""

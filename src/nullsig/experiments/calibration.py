@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from nullsig.config.experiments import CalibrationOptions
-from nullsig.dataset.convert import as_dataset
-from nullsig.dataset.dataset import Dataset
-from nullsig.dataset.kind import Kind
+from nullsig.analysis.api import find_patterns, significance
+from nullsig.config.run import CalibrationOptions
+from nullsig.data.cells import Kind
+from nullsig.data.dataset import Dataset
 from nullsig.experiments.rates import ALPHA, STRENGTHS, Rates
 from nullsig.experiments.synthetic import (
     draw_matrix,
@@ -20,10 +20,8 @@ from nullsig.experiments.synthetic import (
     draw_single_counts,
     draw_sparse_counts,
 )
-from nullsig.inference.api import significance
-from nullsig.nulls.loglinear.api import fit_loglinear
-from nullsig.patterns.api import find_patterns
-from nullsig.progress import with_progress
+from nullsig.io.api import as_dataset
+from nullsig.models.loglinear.model import fit_loglinear
 
 MIN_COUNT = 5
 RECORD_TERMS = {
@@ -55,7 +53,7 @@ def calibrate(name: str, options: CalibrationOptions, seed: int) -> list[Rates]:
     case, rejections = _case(name), []
     for strength in (1, *STRENGTHS):
         trials, counts = options.trials if strength == 1 else options.power_trials, Counter[Any]()
-        for trial in with_progress(range(trials), f"{name} datasets of strength {strength}"):
+        for trial in range(trials):
             rng = np.random.default_rng([seed, zlib.crc32(name.encode()), strength, trial])
             keys = {"samples": options.samples, "seed": int(rng.integers(2**62))}
             for outcome in case.tests(case.draw(rng, strength), keys):

@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from nullsig.dataset.kind import Kind
+from nullsig.data.cells import Kind
 from nullsig.errors import ConfigError, InputError
-from nullsig.nulls.maxent.fit import fit_degrees
-from nullsig.nulls.maxent.forced import binary_tiers
-from nullsig.nulls.maxent.margins import grouped_margins
+from nullsig.models.maxent.fit import fit_degrees
+from nullsig.models.maxent.forced_binary import binary_tiers
+from nullsig.models.maxent.margins import grouped_margins
 
 
 class ScalingFit(NamedTuple):

@@ -14,7 +14,7 @@ import pandas as pd
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from nullsig.dataset.kind import Kind
+from nullsig.data.cells import Kind
 
 BASKETS, COUNT_TABLE, LINKED_NODES, WEIGHTED_NODES = (200, 12), (12, 9), 30, 10
 SPARSE_NODES, GROUPS = 150, 3
@@ -36,7 +36,7 @@ def draw_matrix(kind: Kind, rng: Generator, strength: float) -> NDArray:
 
 
 def draw_sparse_counts(kind: Kind, rng: Generator, strength: float) -> NDArray:
-    """With two hubs on each side. The swap chain has moves for such data alone."""
+    """With two heavy lines on each side. The swap chain has moves for such data alone."""
     weights = np.minimum(1.2 * np.arange(1, SPARSE_NODES + 1) ** -0.7, 0.98)
     rates = -np.log(np.outer(weights, weights))
     means = _blocks(rates.shape, strength) / np.expm1(rates)
@@ -60,7 +60,7 @@ def draw_records(terms: list[str], rng: Generator, strength: float) -> pd.DataFr
 
 def _as_kind(cells: NDArray, kind: Kind) -> NDArray:
     cells = cells.astype(np.float64)
-    if kind.network and not kind.self_loops:
+    if kind.no_diagonal:
         np.fill_diagonal(cells, 0)
     return np.triu(cells) + np.triu(cells, 1).T if kind.undirected else cells
 

@@ -1,1 +1,1 @@
-"""Closed itemsets: counting and listing them under a budget."""
+"""The search for frequent closed itemsets."""

@@ -5,9 +5,9 @@ from math import isqrt
 import numpy as np
 from numpy.typing import NDArray
 
-from nullsig.dataset.cells import Cells
-from nullsig.intrinsics.vectors import BLOCK, CHUNK
-from nullsig.mining.budget import Meter
+from nullsig._jit.intrinsics import BLOCK, CHUNK
+from nullsig.data.cells import Cells
+from nullsig.mining.itemsets import Meter
 from nullsig.mining.packing import MERGE_PADDING
 from nullsig.mining.workspace import (
     FRAME,

@@ -1,53 +1,191 @@
-"""Closed itemsets for users' own code."""
+"""Closed itemsets at a minimum count that the user gives or nullsig chooses."""
 
+import math
+from collections.abc import Callable, Sequence
+from fractions import Fraction
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from nullsig.config.analysis import MiningOptions
-from nullsig.dataset.convert import as_dataset
-from nullsig.dataset.dataset import Dataset
-from nullsig.errors import InputError
-from nullsig.mining.threshold import BudgetedMiner
-from nullsig.nulls.maxent.fit import fit
+from nullsig.config.options import Budget, MiningOptions, checked_keywords
+from nullsig.data.cells import Cells
+from nullsig.data.dataset import Dataset
+from nullsig.errors import BudgetError, InputError
+from nullsig.io.api import as_dataset
+from nullsig.mining.itemsets import Itemsets, Scorer
+from nullsig.mining.miners import MINERS
+from nullsig.models.cell_model import CellModel, pilot_sample
+from nullsig.models.maxent.fit import fit
 
 if TYPE_CHECKING:
     import pandas as pd
 
+Found = TypeVar("Found")
 
-def count_closed(data: Any, **keys: Any) -> NDArray[np.int64]:
-    """Count the frequent closed itemsets of each size. Entry k counts those of k items.
+# A chosen count depends on no clock and no user's budget, so it is the same on every machine.
+CHOICE_BUDGET = Budget(max_itemsets=100_000, max_seconds=math.inf, max_memory_mb=10**9)
+LOWEST_CHOICE = 2
+# A support computed as 2 / 30 can come out a last digit too large, and must still mean 2 rows.
+FLOAT_SLACK = 1 - Fraction(1, 2**50)
+SUGGESTION_ITEMSETS = 500_000
+SUGGESTION_SECONDS = 5
 
-    An itemset is closed if no larger one is in all the same rows. The empty set is never
-    counted. A cell is present if it is not zero. The keywords are the config's `min_count` or
-    `min_support`, `miner`, and the three `max_` limits.
 
+class BudgetedMiner:
+    """The user's miner at one minimum count."""
+
+    def __init__(self, options: MiningOptions, n_rows: int, model: Callable[[], CellModel]) -> None:
+        self.miner, self.model = MINERS[options.miner], model
+        self.budget = Budget(options.max_itemsets, options.max_seconds, options.max_memory_mb)
+        if options.min_count is not None:
+            self.min_count = options.min_count
+        elif options.min_support is not None:
+            self.min_count = math.ceil(Fraction(options.min_support) * n_rows * FLOAT_SLACK)
+        else:
+            pilots = [pilot_sample(model())]
+            self.min_count = _lowest_count(
+                MINERS["native"].count, pilots, CHOICE_BUDGET, LOWEST_CHOICE
+            )
+
+    def count(self, cells: Cells) -> NDArray[np.int64]:
+        return self._mine(self.miner.count, cells)
+
+    def collect(self, cells: Cells) -> Itemsets:
+        return self._mine(self.miner.collect, cells)
+
+    def count_and_best(self, cells: Cells, scorer: Scorer) -> tuple[NDArray[np.int64], float]:
+        return self._mine(lambda t, n, limit: self.miner.count_and_best(t, n, limit, scorer), cells)
+
+    def _mine(self, mine: Callable[[Cells, int, Budget], Found], cells: Cells) -> Found:
+        try:
+            return mine(cells, self.min_count, self.budget)
+        except BudgetError as error:
+            # Samples vary, so the suggestion leaves room to spare.
+            roomy = Budget(
+                min(self.budget.max_itemsets // 2, SUGGESTION_ITEMSETS),
+                min(self.budget.max_seconds / 4, SUGGESTION_SECONDS),
+                max(self.budget.max_memory_mb * 3 // 4, 1),
+            )
+            tables = [cells, pilot_sample(self.model())]
+            workable = _lowest_count(self.miner.collect, tables, roomy, self.min_count + 1)
+            hint = "Raise that limit."
+            if workable <= np.bincount(cells.indices, minlength=1).max():
+                hint = f"Try `min_count: {workable}` (--min-count {workable}), or raise that limit."
+            raise BudgetError(
+                f"a minimum count of {self.min_count} is too low for the budget: {error}.\n{hint}"
+            ) from None
+
+
+def _lowest_count(
+    mine: Callable[[Cells, int, Budget], object],
+    tables: Sequence[Cells],
+    budget: Budget,
+    lowest: int,
+) -> int:
+    """The lowest count, to within 2%, at which all `tables` can be mined inside `budget`."""
+
+    def fits(count: int) -> bool:
+        try:
+            for table in tables:
+                mine(table, count, budget)
+        except BudgetError:
+            return False
+        return True
+
+    # Small tables fit at once. For the others, bisect on a log scale.
+    if fits(lowest):
+        return lowest
+    fails, passes = lowest, max(tables[0].n_rows, lowest) + 1
+    while passes - fails > max(1, fails // 50):
+        middle = max(math.isqrt(fails * passes), fails + 1)
+        fails, passes = (fails, middle) if fits(middle) else (middle, passes)
+    return passes
+
+
+@checked_keywords
+def count_closed(
+    data: Any,
+    *,
+    min_count: int | None = None,
+    min_support: float | None = None,
+    miner: str = "native",
+    max_itemsets: int = 20_000_000,
+    max_seconds: float = 300.0,
+    max_memory_mb: int = 2000,
+    domain: str | None = None,
+) -> NDArray[np.int64]:
+    """Count the frequent closed itemsets of each size.
+
+    An itemset is closed if no larger one is in all the same rows. The empty set is never counted.
+
+    Parameters
+    ----------
+    data : Dataset, array, sparse array or DataFrame
+        A table. A cell is present if it is not zero.
+    min_count, min_support, miner, max_itemsets, max_seconds, max_memory_mb, domain
+        As for `analyse`.
+
+    Returns
+    -------
+    numpy.ndarray
+        Entry k counts the closed itemsets of k items.
+
+    Examples
+    --------
+    >>> import nullsig
     >>> nullsig.count_closed([[1, 1, 0], [1, 1, 1], [1, 0, 0]], min_count=2)
     array([0, 1, 1])
     """
-    dataset, miner = _prepare(data, keys)
-    return miner.count(dataset.cells)
+    dataset, search = _prepare(**locals())
+    return search.count(dataset.cells)
 
 
-def closed_itemsets(data: Any, **keys: Any) -> "pd.DataFrame":
-    """List what `count_closed` counts, commonest first, in the form that mlxtend uses.
+@checked_keywords
+def closed_itemsets(
+    data: Any,
+    *,
+    min_count: int | None = None,
+    min_support: float | None = None,
+    miner: str = "native",
+    max_itemsets: int = 20_000_000,
+    max_seconds: float = 300.0,
+    max_memory_mb: int = 2000,
+    domain: str | None = None,
+) -> "pd.DataFrame":
+    """List the frequent closed itemsets, commonest first, in the form that mlxtend uses.
 
-    `support` is the share of rows, and `itemsets` holds frozensets of column labels. The
-    DataFrame's `attrs["min_count"]` is the threshold that was used.
+    Parameters
+    ----------
+    data : Dataset, array, sparse array or DataFrame
+        A table. A cell is present if it is not zero.
+    min_count, min_support, miner, max_itemsets, max_seconds, max_memory_mb, domain
+        As for `analyse`.
+
+    Returns
+    -------
+    DataFrame
+        `support` is the share of rows, and `itemsets` holds frozensets of column labels. Its
+        `attrs["min_count"]` is the threshold that was used.
+
+    Examples
+    --------
+    >>> import nullsig
+    >>> nullsig.closed_itemsets([[1, 1, 0], [1, 1, 1], [1, 0, 0]], min_count=2).itemsets.tolist()
+    [frozenset({0}), frozenset({0, 1})]
     """
+    dataset, search = _prepare(**locals())
     import pandas as pd
 
-    dataset, miner = _prepare(data, keys)
-    found = miner.collect(dataset.cells)
+    found = search.collect(dataset.cells)
     labels = np.fromiter(dataset.column_labels, object)[found.items].tolist()
     itemsets = [frozenset(labels[start:stop]) for start, stop in pairwise(found.indptr.tolist())]
     table = pd.DataFrame(
         {"support": found.counts / dataset.shape[0], "itemsets": pd.Series(itemsets, dtype=object)}
     )
     table = table.sort_values("support", ascending=False, kind="stable", ignore_index=True)
-    table.attrs["min_count"] = miner.min_count
+    table.attrs["min_count"] = search.min_count
     return table
 
 
@@ -61,6 +199,6 @@ def as_presence(data: Any, domain: str | None) -> Dataset:
     return dataset.presence()
 
 
-def _prepare(data: Any, keys: dict[str, Any]) -> tuple[Dataset, BudgetedMiner]:
-    dataset = as_presence(data, keys.pop("domain", None))
+def _prepare(data: Any, domain: str | None, **keys: Any) -> tuple[Dataset, BudgetedMiner]:
+    dataset = as_presence(data, domain)
     return dataset, BudgetedMiner(MiningOptions.parse(keys), dataset.shape[0], lambda: fit(dataset))

@@ -3,11 +3,9 @@
 from numpy import uint32, uint64
 from numpy.typing import NDArray
 
-from nullsig.intrinsics.scalars import signed
-from nullsig.intrinsics.vectors import intersect
-from nullsig.jit import inline, subroutine
-from nullsig.mining.emit import emit
-from nullsig.mining.workspace import BITSETS, Found, Record, Slots, has_slots, push
+from nullsig._jit import inline, subroutine
+from nullsig._jit.intrinsics import intersect, signed
+from nullsig.mining.workspace import BITSETS, Found, Record, Slots, emit, has_slots, push
 
 
 @inline

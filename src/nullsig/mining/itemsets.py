@@ -1,9 +1,13 @@
-"""The form in which miners list itemsets."""
+"""The form in which miners list itemsets, and the meter that enforces their budget."""
 
-from typing import NamedTuple
+from time import monotonic
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
+
+from nullsig.config.options import Budget
+from nullsig.errors import BudgetError
 
 
 class Itemsets(NamedTuple):
@@ -29,3 +33,43 @@ class Itemsets(NamedTuple):
     def by_size(self) -> NDArray[np.int64]:
         """Entry k counts the itemsets of k items."""
         return np.bincount(np.diff(self.indptr), minlength=1)
+
+
+class Scorer(Protocol):
+    """Says how surprising the counts of a table's itemsets are. Lower scores are more so."""
+
+    shape: tuple[int, int]
+    description: str
+    """The model that it scores under, for the methods of a paper."""
+
+    def score(self, itemsets: Itemsets) -> tuple[NDArray, NDArray]:
+        """Each itemset's expected count, and the log10 of the chance of its own count or more."""
+
+    def improve(self, best: float, sizes: NDArray, items: NDArray, counts: NDArray) -> float:
+        """The lowest of `best` and the scores of a batch of itemsets, with items in any order."""
+
+
+class Meter:
+    """The time and memory that one mining has used. Passing a limit raises `BudgetError`."""
+
+    def __init__(self, budget: Budget) -> None:
+        self.budget = budget
+        self._started = monotonic()
+        self._bytes = 0
+
+    def check_itemsets(self, found: int, what: str = "closed itemsets") -> None:
+        if found > self.budget.max_itemsets:
+            raise BudgetError(f"more than {self.budget.max_itemsets:,} {what} (max_itemsets)")
+
+    def check_time(self) -> None:
+        if monotonic() - self._started > self.budget.max_seconds:
+            raise BudgetError(f"more than {self.budget.max_seconds:g} seconds (max_seconds)")
+
+    def reserve(self, n_bytes: int) -> None:
+        """Account for memory that is about to be allocated."""
+        self._bytes += n_bytes
+        if self._bytes > self.budget.max_memory_mb * 1e6:
+            raise BudgetError(f"more than {self.budget.max_memory_mb:,} MB (max_memory_mb)")
+
+    def release(self, n_bytes: int) -> None:
+        self._bytes -= n_bytes

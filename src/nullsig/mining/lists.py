@@ -9,9 +9,8 @@ same reason.
 from numpy import uint32, uint64
 from numpy.typing import NDArray
 
-from nullsig.intrinsics.scalars import signed
-from nullsig.intrinsics.vectors import CHUNK, copy_chunk, fill_chunk
-from nullsig.jit import inline, subroutine
+from nullsig._jit import inline, subroutine
+from nullsig._jit.intrinsics import CHUNK, copy_chunk, fill_chunk, signed
 from nullsig.mining.workspace import Record, Scratch
 
 NO_ROW = 2**32 - 1

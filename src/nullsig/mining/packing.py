@@ -6,11 +6,10 @@ words, so a weighted count is still a popcount, shifted for each word by `Slots.
 
 from numpy import uint64
 
-from nullsig.intrinsics.scalars import signed
-from nullsig.intrinsics.vectors import BLOCK
-from nullsig.jit import inline, subroutine
+from nullsig._jit import inline, subroutine
+from nullsig._jit.intrinsics import BLOCK, signed
+from nullsig._jit.transpose import transpose_bits
 from nullsig.mining.workspace import Record, Scratch, Slots
-from nullsig.nulls.transpose import transpose_bits
 
 FEWEST_ROWS_TO_MERGE = 1024
 MERGE_PADDING = 32

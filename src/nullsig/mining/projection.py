@@ -1,23 +1,22 @@
-"""Opening a projection: its closure, its frequent items, and the form that suits its rows."""
+"""Opening a projection: its closure, its frequent items, and the form of its rows."""
 
 from numpy import uint32, uint64
 from numpy.typing import NDArray
 
-from nullsig.intrinsics.scalars import signed
-from nullsig.jit import inline
+from nullsig._jit import inline, subroutine
+from nullsig._jit.intrinsics import CHUNK, fill_chunk, lanes_at_least, lowest_bit, signed
 from nullsig.mining.bitsets import start_bitsets
-from nullsig.mining.emit import emit
-from nullsig.mining.forms import choose_form
 from nullsig.mining.lists import fill_lists, lists_length, rule_out
 from nullsig.mining.packing import most_words, pack
-from nullsig.mining.tally import find_frequent, renumber
 from nullsig.mining.workspace import (
     BITSETS,
     LISTS,
+    WORDS,
     Found,
     Record,
     Scratch,
     Slots,
+    emit,
     has_lists,
     has_slots,
     push,
@@ -89,3 +88,111 @@ def open_projection(
     parent.cursor += 1
     if size:
         emit(state, found, size, n_rows)
+
+
+@subroutine
+def find_frequent(scratch: Scratch, n_cells: int, n_items: int, min_count: int) -> int:
+    """List the frequent items with their totals, and return their number."""
+    by_item = scratch.by_item
+    for cell in range(n_cells):
+        by_item[scratch.items[cell]] += 1
+    n_frequent = 0
+    # Read the tallies back, and zero them, by whichever way is shorter.
+    if n_items < CHUNK // 2 * n_cells:
+        for start in range(0, n_items, CHUNK):
+            lanes = lanes_at_least(by_item, start, min_count)
+            while lanes:
+                n_frequent = _append(scratch, n_frequent, start + lowest_bit(lanes))
+                lanes &= lanes - 1
+            fill_chunk(by_item, start, 0)
+    else:
+        for cell in range(n_cells):
+            item = scratch.items[cell]
+            if by_item[item] >= min_count:
+                n_frequent = _append(scratch, n_frequent, signed(item))
+            by_item[item] = 0
+    return n_frequent
+
+
+@inline
+def _append(scratch: Scratch, n_frequent: int, item: int) -> int:
+    scratch.frequent[uint64(n_frequent)] = item
+    scratch.totals[uint64(n_frequent)] = scratch.by_item[uint64(item)]
+    return n_frequent + 1
+
+
+@subroutine
+def renumber(
+    scratch: Scratch,
+    lists: NDArray[uint32],
+    parent: Record,
+    n_items: int,
+    n_rows: int,
+    n_cells: int,
+) -> None:
+    """Keep only the cells of the listed items, and number those items as a frame does.
+
+    A counting sort puts the open items in order of falling count, and the rivals after them.
+    """
+    by_item, buckets, last_open = scratch.by_item, scratch.buckets, parent.cursor
+    for count in range(n_rows):
+        buckets[count] = 0
+    for i in range(n_items):
+        buckets[uint64(scratch.totals[i] * (scratch.frequent[i] <= last_open))] += 1
+    total = 0
+    for count in range(n_rows - 1, -1, -1):
+        buckets[uint64(count)], total = total, total + buckets[uint64(count)]
+    for i in range(n_items):
+        item, count = scratch.frequent[i], scratch.totals[i]
+        bucket = uint64(count * (item <= last_open))
+        number = buckets[bucket]
+        buckets[bucket] = by_item[item] = number + 1
+        scratch.columns[number] = lists[uint64(parent.start + item)]
+        scratch.counts[number] = count
+    n_kept = 0
+    for cell in range(n_cells):
+        mark = by_item[scratch.items[cell]]
+        scratch.items[uint64(n_kept)] = mark - 1
+        scratch.rows[uint64(n_kept)] = scratch.rows[cell]
+        n_kept += mark != 0
+    for i in range(n_items):
+        by_item[scratch.frequent[i]] = 0
+
+
+DENSE = 0.3
+"""Above this share of ones, a level of lists shortens the bitsets too little to pay."""
+MOST_WORDS_PER_CELL = 2
+
+# Rough cycles.
+LIST_ROW, LIST_CELL = 10.0, 4.0
+RIVAL, WORD = 6.0, 0.15
+
+
+@inline
+def choose_form(
+    n_rows: int, n_items: int, n_cells: int, n_open: int, n_open_cells: int, min_count: int
+) -> int:
+    """Take bitsets unless one more level of lists costs less than what it would spare them."""
+    if n_rows <= 64:
+        return WORDS
+    if n_cells > DENSE * n_items * n_rows:
+        return BITSETS
+    width = n_rows / 64
+    if n_items * width > MOST_WORDS_PER_CELL * n_cells:
+        return LISTS
+    by_lists = n_open_cells * (LIST_ROW + LIST_CELL * n_cells / n_rows)
+    by_bitsets = n_items * width
+    # Size the search below as if the open items were independent and equally common.
+    density = n_open_cells / n_open / n_rows
+    n_sets, count = float(n_open), n_rows * density
+    for size in range(1, n_open + 1):
+        n_extensions = (n_open - size) / (size + 1)
+        share_frequent = min(1.0, count / min_count) ** 3
+        by_bitsets += n_sets * share_frequent * (RIVAL * n_items + WORD * n_extensions * width)
+        if by_bitsets > by_lists:
+            return LISTS
+        if count < min_count:
+            break
+        n_sets *= n_extensions
+        count *= density
+    return BITSETS

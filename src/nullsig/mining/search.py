@@ -12,11 +12,11 @@ Kernels cast indices to `uint64` to spare Numba its test for negative ones.
 from numpy import int32, uint64
 from numpy.typing import NDArray
 
-from nullsig.jit import kernel
+from nullsig._jit import kernel
 from nullsig.mining.bitsets import search_bitsets
 from nullsig.mining.lists import is_ruled_out, load_projection, load_table
 from nullsig.mining.projection import open_projection
-from nullsig.mining.words import search_words
+from nullsig.mining.single_word import search_words
 from nullsig.mining.workspace import BITSETS, LISTS, TABLE, WORDS, Workspace
 
 

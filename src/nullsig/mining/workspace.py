@@ -1,11 +1,13 @@
-"""The state and the buffers of a search. Kernels allocate nothing: they pause and ask for more."""
+"""The state and buffers of a search. Kernels allocate nothing: they pause and ask."""
 
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy import uint64
 from numpy.typing import NDArray
 
-from nullsig.jit import inline
+from nullsig._jit import inline
+from nullsig._jit.intrinsics import CHUNK, copy_chunk
 
 Record = Any
 """One element of a structured array, which kernels change in place."""
@@ -137,3 +139,25 @@ def push(
     frame.cursor = 0
     frame.start = start
     return frame
+
+
+@inline
+def emit(state: Record, found: Found, size: int, count: int) -> None:
+    """Keep the closed itemset `found.path[:size]`, in no order, which `count` rows hold."""
+    found.by_size[uint64(size)] += 1
+    state.allowance -= 1
+    if state.allowance < 0:
+        state.fuel = 0
+    if len(found.sizes):
+        # Whole chunks, past the end: a loop over single items would wait on its mispredicted end.
+        done = 0
+        while done < size:
+            copy_chunk(found.items, state.listed_items + done, found.path, done)
+            done += CHUNK
+        found.sizes[uint64(state.listed_itemsets)] = size
+        found.counts[uint64(state.listed_itemsets)] = count
+        state.listed_items += size
+        state.listed_itemsets += 1
+        # Short of this, one more itemset of any size fits.
+        if state.listed_items >= len(found.sizes):
+            state.fuel = 0

@@ -1,1 +1,1 @@
-"""Null models: the ways to randomise a dataset while its margins stay."""
+"""Null models: the ways to randomise a dataset while its constraints hold."""

@@ -5,15 +5,13 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from nullsig.config.analysis import SamplingOptions
-from nullsig.dataset.cells import Cells
-from nullsig.dataset.dataset import Dataset
-from nullsig.dataset.kind import Kind
-from nullsig.errors import ConfigError
-from nullsig.jit import inline, kernel, subroutine
-from nullsig.nulls.maxent.model import MaxEntModel
-from nullsig.nulls.rng import Stream, draw_below, keep_state, named_stream, next_unit, state_of
-from nullsig.nulls.size import check_sample_size
+from nullsig._jit import inline, kernel, subroutine
+from nullsig._jit.rng import Stream, draw_below, keep_state, named_stream, next_unit, state_of
+from nullsig.config.options import SamplingOptions
+from nullsig.data.cells import Cells
+from nullsig.data.dataset import Dataset
+from nullsig.models.cell_model import CellModel, check_sample_size
+from nullsig.nulls.base import Null
 
 Counts = NDArray[np.int64]
 MOST_SINGLE_DRAWS = 40
@@ -23,20 +21,25 @@ HAT_DEVIATIONS = 2 * math.sqrt(2 / math.e)
 HAT_EXTRA = 3 - 2 * math.sqrt(3 / math.e)
 
 
-class ShuffleNull:
+class ShuffleNull(Null):
     """Each row in turn draws its total, without replacement, from what the columns have left."""
 
-    exact = True
     assumes = (
         "Each single count falls in a row and a column independently, given exactly the data's "
         "row and column totals."
     )
+    contrast = (
+        "A shuffle deals out the single counts independently, so its tables are even. The other "
+        "nulls give a very uneven table the same chance as an even one, and most tables are very "
+        "uneven. Shuffle suits counts of independent individuals. If they come in clumps, put "
+        "`swap` first in `nulls`."
+    )
 
-    def __init__(self, data: Dataset, model: MaxEntModel, options: SamplingOptions) -> None:
-        if data.kind != Kind("integer"):
-            raise ConfigError(f"nulls: `shuffle` is for tables of counts, not a {data.kind}.")
-        self.seed, self.row_sums, self.n_columns = options.seed, data.row_sums, data.shape[1]
-        self.settled: dict[str, int] = {}
+    def __init__(
+        self, name: str, data: Dataset, model: CellModel, options: SamplingOptions
+    ) -> None:
+        super().__init__(name, data, model, options)
+        self.row_sums, self.n_columns = data.row_sums, data.shape[1]
         nonzeros = _most_expected_nonzeros(data.row_sums, data.column_sums)
         check_sample_size(nonzeros)
         self.room = math.ceil(nonzeros) + self.n_columns

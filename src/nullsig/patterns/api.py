@@ -1,38 +1,19 @@
-"""Patterns for users' own code."""
+"""Scores of single patterns that the user names."""
 
 import math
 from collections.abc import Hashable, Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
-from nullsig.config.analysis import AnalysisOptions
-from nullsig.dataset.dataset import Dataset
-from nullsig.dataset.labels import Labels
-from nullsig.errors import ConfigError, InputError
-from nullsig.inference.api import warn_if_too_few
-from nullsig.inference.study import Study
+from nullsig.data.dataset import Dataset, Labels
+from nullsig.errors import InputError
+from nullsig.io.layout import unknown_label
 from nullsig.mining.api import as_presence
 from nullsig.mining.itemsets import Itemsets
-from nullsig.mining.scorer import ItemsetScorer
-from nullsig.nulls.maxent.fit import fit
-from nullsig.patterns.evidence import Collector
-from nullsig.patterns.findings import itemset_findings
-from nullsig.patterns.pairs import pair_table
-from nullsig.readers.layout import unknown_label
-from nullsig.registry.nulls import default_nulls
-from nullsig.registry.statistics import ITEMSETS
-
-
-class Patterns(NamedTuple):
-    """The pipeline's four tables of the same names. Itemsets are lists of labels."""
-
-    itemsets: pd.DataFrame
-    pairs: pd.DataFrame
-    tiles: pd.DataFrame
-    rules: pd.DataFrame
+from nullsig.models.maxent.fit import fit
+from nullsig.patterns.scores import ItemsetScorer
 
 
 class ItemsetScore(NamedTuple):
@@ -52,44 +33,29 @@ class TileScore(NamedTuple):
     """Whether every cell is 1 in the data."""
 
 
-def find_patterns(
-    data: Any, *, null: str | None = None, domain: str | None = None, **keys: Any
-) -> Patterns:
-    """Find the itemsets and pairs of a binary table that its row and column totals do not explain.
-
-    For categorical records the `null` is independence, or any decomposable log-linear model.
-    Other keywords are config keys, such as `min_count`, `samples=999`, `seed=1`, `alpha=0.05` and
-    `pair_items=200`. The same seed gives the pipeline's numbers.
-
-    >>> nullsig.find_patterns(data, min_count=10).tiles
-    """
-    table = _binary_table(data, domain)
-    null = null or default_nulls(table)[0]
-    fixed = {"statistics": [ITEMSETS], "nulls": [null], "patterns": True}
-    if clash := fixed.keys() & keys:
-        raise ConfigError(f"{min(clash)}: patterns come from the itemsets of the one `null`.")
-    options = AnalysisOptions.parse(keys | fixed)
-    warn_if_too_few(options, tails=1)
-    study = Study(table, fit(table, solver=options.solver), options)
-    collector = Collector.of(study)
-    if collector is None:
-        raise ConfigError(f"null: patterns need `swap` or a decomposable model, not {null}.")
-    study.observe()  # a threshold too low for the data then fails before any sampling
-    study.sample(range(options.samples), collector)
-    evidence = collector.evidence()
-    pairs = pair_table(collector, lambda: [evidence])
-    found = itemset_findings(collector, evidence.best_scores, options.alpha)
-    itemsets = found.ranked.table(np.arange(len(found.ranked)))
-    itemsets.attrs["min_count"] = study.settled["min_count"]
-    return Patterns(itemsets, pairs, found.tiles, found.rules)
-
-
 def score_itemset(data: Any, items: Iterable[Hashable]) -> ItemsetScore:
-    """How often the columns with these labels occur together, and how often the totals predict.
+    """How often some items occur together, and how often the MaxEnt model expects them to.
 
-    >>> nullsig.score_itemset(data, ["whole milk", "yogurt"])
+    Parameters
+    ----------
+    data : Dataset, array, sparse array or DataFrame
+        A table. A cell is present if it is not zero.
+    items : iterable
+        Labels of columns.
+
+    Returns
+    -------
+    ItemsetScore
+        With the fields `observed`, `expected`, `probability` and `log10_p`.
+
+    Examples
+    --------
+    >>> import nullsig
+    >>> score = nullsig.score_itemset([[1, 1, 0, 0], [0, 0, 1, 1]] * 10, [0, 1])
+    >>> score.observed, score.expected < 5
+    (10, True)
     """
-    table = _binary_table(data, None)
+    table = binary_table(data, None)
     columns = _positions("item", items, table.column_labels)
     count = len(_rows_holding(table, columns))
     itemset = Itemsets.from_sizes(np.array([len(columns)]), columns, np.array([count]))
@@ -100,11 +66,29 @@ def score_itemset(data: Any, items: Iterable[Hashable]) -> ItemsetScore:
 def score_tile(
     data: Any, items: Iterable[Hashable], rows: Iterable[Hashable] | None = None
 ) -> TileScore:
-    """The MaxEnt probability that `rows` hold all of `items`. By default, the rows that do.
+    """The MaxEnt probability that some rows hold all of some items.
 
-    >>> nullsig.score_tile(data, ["E8", "E9"], rows=["Evelyn Jefferson", "Theresa Anderson"])
+    Parameters
+    ----------
+    data : Dataset, array, sparse array or DataFrame
+        A table. A cell is present if it is not zero.
+    items : iterable
+        Labels of columns.
+    rows : iterable, optional
+        Labels of rows. By default, the rows that hold all the items.
+
+    Returns
+    -------
+    TileScore
+        With the fields `probability`, `bits` and `filled`.
+
+    Examples
+    --------
+    >>> import nullsig
+    >>> round(nullsig.score_tile([[1, 1, 0, 0], [0, 0, 1, 1]] * 10, [0, 1]).bits)
+    20
     """
-    table = _binary_table(data, None)
+    table = binary_table(data, None)
     columns = _positions("item", items, table.column_labels)
     holding = _rows_holding(table, columns)
     named = holding if rows is None else _positions("row", rows, table.row_labels)
@@ -115,7 +99,7 @@ def score_tile(
     return TileScore(math.exp2(-bits), bits, bool(np.isin(named, holding).all()))
 
 
-def _binary_table(data: Any, domain: str | None) -> Dataset:
+def binary_table(data: Any, domain: str | None) -> Dataset:
     table = as_presence(data, domain)
     if table.kind.network:
         raise InputError("Patterns are found in tables, and this is a network.")

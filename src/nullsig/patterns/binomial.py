@@ -9,7 +9,7 @@ from scipy.special import betainc, betaln
 from nullsig.mining.itemsets import Itemsets
 
 if TYPE_CHECKING:
-    from nullsig.nulls.loglinear.model import LoglinearModel
+    from nullsig.models.loglinear.model import LoglinearModel
 
 SMALLEST_DIRECT_TAIL = 1e-250
 ROUNDING = 1e-6
@@ -19,23 +19,26 @@ ROUNDING = 1e-6
 class BinomialScorer:
     """The model's exact samples share its fit, so one scorer is fair to them and the data."""
 
-    def __init__(self, model: "LoglinearModel", n_records: int) -> None:
-        self.model, self.n_records = model, n_records
+    description = "the fitted log-linear model"
+
+    def __init__(self, model: "LoglinearModel", shape: tuple[int, int]) -> None:
+        self.model, self.shape, self.n_records = model, shape, shape[0]
 
     def score(self, itemsets: Itemsets) -> tuple[NDArray, NDArray]:
         chances = np.minimum(self.model.itemset_probabilities(itemsets), 1)
         scores = log10_binomial_tail(itemsets.counts, self.n_records, chances)
         return self.n_records * chances, np.where(np.diff(itemsets.indptr) > 1, scores, 0.0)
 
-    def best(self, itemsets: Itemsets) -> float:
-        """The lowest score, or 0. At each count only the least likely itemsets can have it."""
+    def improve(self, best: float, sizes: NDArray, items: NDArray, counts: NDArray) -> float:
+        """At each count only the least likely itemsets can have the lowest score."""
+        itemsets = Itemsets.from_sizes(sizes, items, counts)
         several = np.diff(itemsets.indptr) > 1
         chances = np.minimum(self.model.itemset_probabilities(itemsets), 1)[several]
         counts, least = itemsets.counts[several], np.ones(self.n_records + 1)
         np.minimum.at(least, counts, chances)
         leading = chances <= least[counts] * (1 + ROUNDING)
         scores = log10_binomial_tail(counts[leading], self.n_records, chances[leading])
-        return float(scores.min(initial=0))
+        return float(scores.min(initial=best))
 
 
 def log10_binomial_tail(counts: NDArray, n: int, chances: NDArray) -> NDArray:

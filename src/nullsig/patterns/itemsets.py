@@ -2,21 +2,15 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import Protocol
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from nullsig.dataset.labels import Labels
-from nullsig.mining.itemsets import Itemsets
+from nullsig.data.dataset import Labels
+from nullsig.mining.itemsets import Itemsets, Scorer
 
 LINES_AT_ONCE = 100_000
-
-
-class Scorer(Protocol):
-    def score(self, itemsets: Itemsets) -> tuple[NDArray, NDArray]:
-        """Each itemset's expected count, and the log10 of the chance of its own count or more."""
 
 
 class RankedItemsets:

@@ -9,18 +9,58 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from nullsig.patterns.evidence import Collector, Evidence
+from nullsig._jit import kernel
+from nullsig.data.cells import Cells
+from nullsig.data.dataset import Dataset
+from nullsig.models.cell_model import CellModel
+from nullsig.patterns.scores import ItemsetScorer
+
+
+class PairCounter:
+    """The items depend on the margins alone. Pair i is the columns `first[i]` and `second[i]`."""
+
+    def __init__(self, column_sums: NDArray, n_items: int) -> None:
+        self.items = np.argsort(-column_sums, kind="stable")[:n_items]
+        self.upper = np.triu_indices(len(self.items), 1)
+        self.first, self.second = self.items[self.upper[0]], self.items[self.upper[1]]
+        self._place = np.full(len(column_sums), -1, np.int32)
+        self._place[self.items] = np.arange(len(self.items))
+        self._narrow = np.min_scalar_type(column_sums.max())
+
+    def count(self, cells: Cells) -> NDArray[np.unsignedinteger]:
+        n_items = len(self.items)
+        ordered, present = np.zeros((n_items, n_items), np.int32), np.empty(n_items + 1, np.uint32)
+        _count_in_stored_order(cells.indptr, cells.indices, self._place, present, ordered)
+        return (ordered + ordered.T)[self.upper].astype(self._narrow)
+
+
+@kernel
+def _count_in_stored_order(
+    indptr: NDArray, indices: NDArray, place: NDArray, present: NDArray, counts: NDArray
+) -> None:
+    for row in range(len(indptr) - 1):
+        n_present = np.uint64(0)
+        for cell in range(np.uint64(indptr[row]), np.uint64(indptr[row + 1])):
+            item = place[np.uint32(indices[cell])]
+            present[n_present] = item
+            n_present += np.uint64(item >= 0)
+        for later in range(n_present):
+            partners = counts[present[later]]
+            for earlier in range(later):
+                partners[present[earlier]] += 1
+
 
 BATCH_CELLS = 2_000_000
 
 
-def pair_table(collector: Collector, evidence: Callable[[], Iterable[Evidence]]) -> pd.DataFrame:
-    """The lines of `pairs.tsv`, clearest first."""
-    data, pairs = collector.view.data, collector.pairs
+def pair_table(
+    data: Dataset, model: CellModel, pairs: PairCounter, samples: Callable[[], Iterable[NDArray]]
+) -> pd.DataFrame:
+    """The lines of `pairs.tsv`, clearest first. `samples` gives batches of `pairs.count`."""
     observed = pairs.count(data.cells).astype(np.int64)
-    found = compare_pairs(observed, lambda: (part.pair_counts for part in evidence()))
+    found = compare_pairs(observed, samples)
     scores, labels = found.pop("z"), np.fromiter(data.column_labels, object)
-    greater, less = collector.maxent_scorer.pair_tails(pairs.first, pairs.second, observed)
+    greater, less = ItemsetScorer(model).pair_tails(pairs.first, pairs.second, observed)
     names = {"item_a": labels[pairs.first], "item_b": labels[pairs.second], "count": observed}
     table = pd.DataFrame(names | found | {"maxent_p_greater": greater, "maxent_p_less": less})
     table = table.infer_objects()

@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from nullsig.dataset.dataset import Dataset
+from nullsig.data.dataset import Dataset
 from nullsig.patterns.itemsets import RankedItemsets
 
 COLUMNS = [

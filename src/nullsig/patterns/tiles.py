@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from nullsig.dataset.dataset import Dataset
-from nullsig.jit import inline, kernel
-from nullsig.nulls.maxent.model import MaxEntModel
+from nullsig._jit import inline, kernel
+from nullsig.data.dataset import Dataset
+from nullsig.models.cell_model import CellModel
 from nullsig.patterns.itemsets import RankedItemsets
 
 MOST_TILES = 36
@@ -23,7 +23,7 @@ MOST_CELL_VISITS = 100_000_000
 class _Cover:
     """The bits of each of the data's ones. A cell in a chosen tile has none left."""
 
-    def __init__(self, data: Dataset, model: MaxEntModel) -> None:
+    def __init__(self, data: Dataset, model: CellModel) -> None:
         self.cells, self.by_column = data.cells, data.matrix.tocsc()
         self.bits = -np.log2(model.mean(data.cells.row_of_cell(), data.cells.indices))
         self.sums = data.column_sums
@@ -38,7 +38,7 @@ class _Cover:
 
 
 def tile_table(
-    ranked: RankedItemsets, n_significant: int, data: Dataset, model: MaxEntModel
+    ranked: RankedItemsets, n_significant: int, data: Dataset, model: CellModel
 ) -> pd.DataFrame:
     """Pick greedily by the bits not yet covered, over the cost of naming the rows and items."""
     cover = _Cover(data, model)

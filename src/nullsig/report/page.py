@@ -1,72 +1,146 @@
-"""The report: one page that makes no request."""
+"""The report, one page that makes no request, and the files that gather all datasets with it."""
 
 import base64
 import hashlib
+import platform
 import re
 from collections.abc import Mapping, Sequence
-from importlib.resources import files
+from functools import cache
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import jinja2
 from markupsafe import Markup, escape
 
-from nullsig.experiments.rates import STRENGTHS
-from nullsig.readers.questions import counted
-from nullsig.registry.nulls import is_formula
-from nullsig.registry.statistics import entry_of
-from nullsig.report.calibration import calibration_verdict
-from nullsig.report.description import description_lines, shape_text
-from nullsig.report.numbers import mean_and_sd, number, p_interval, p_text, rough, z_text
-from nullsig.report.summary import Summary, clearest_first
-from nullsig.report.verdict import verdict_of
-from nullsig.report.words import granted, listed, matrix_word, row_title, totals_word
+from nullsig import __version__
+from nullsig._files import write_json, write_text
+from nullsig._package import dependency_versions, library_hash
+from nullsig._text import counted, listed
+from nullsig.analysis.pvalues import Row
+from nullsig.analysis.summary import Summary, clearest_first
+from nullsig.config.run import EXPERIMENTS
+from nullsig.experiments.rates import STRENGTHS, calibration_verdict
+from nullsig.io.write_tables import write_tsv
+from nullsig.registry import statistic_entry
+from nullsig.report import wording
+from nullsig.report.results_folder import PAGE, PROVENANCE, PVALUES, ResultsFolder
+from nullsig.report.verdict import verdict_of, verdict_text
 
+TEMPLATES = Path(__file__).with_name("templates")
 FILTERS = (
-    *(counted, mean_and_sd, number, p_interval, p_text, rough, z_text),
-    *(description_lines, granted, listed, matrix_word, row_title, shape_text, totals_word),
-    *(calibration_verdict, clearest_first, entry_of, verdict_of),
+    *(wording.mean_and_sd, wording.number, wording.p_interval, wording.p_text, wording.rough),
+    *(wording.description_lines, wording.matrix_word, wording.row_title, wording.shape_text),
+    *(wording.z_text, counted, listed, calibration_verdict, clearest_first, statistic_entry),
+    verdict_of,
 )
+
+
+def write_shared_files(
+    results: ResultsFolder,
+    names: Sequence[str],
+    failures: Mapping[str, str],
+    config: Mapping[str, Any],
+    *,
+    with_others: bool,
+) -> str:
+    """Gather these datasets and experiments at the top of the folder, and return their verdicts.
+
+    The folder's other datasets are included too, or else only named.
+    """
+    others = [name for name in results.names() if name not in (*names, *failures)]
+    found = {name: results.record(name) for name in [*names, *others * with_others]}
+    records = {name: record for name, record in found.items() if record}
+    if damaged := [name for name in names if name not in records]:
+        raise OSError(f"{results.path / damaged[0]} changed during the run. Run it again.")
+    folders = {name: results.path / name for name in records}
+    experiments = {
+        name: records.pop(name)["summary"]
+        for name in EXPERIMENTS
+        if config.get(name) and name in names
+    }
+    summaries = [Summary.from_json(record["summary"]) for record in records.values()]
+    write_tsv(results.path / PVALUES, Row._fields, (row for each in summaries for row in each.rows))
+    datasets = {name: record["keys"] for name, record in records.items()}
+    provenance = {
+        "seed": config["seed"],
+        "config": {**config, "datasets": {**datasets, **config.get("datasets", {})}},
+        "used": {each.name: each.settings for each in summaries},
+        "input_sha256": {each.name: each.dataset["sha256"] for each in summaries},
+        "failed": failures,
+        "versions": _versions(),
+        "library_hash": library_hash(),
+    }
+    write_json(results.path / PROVENANCE, provenance, indent=2)
+    left_out = [name for name in others if name not in records]
+    write_text(
+        results.path / PAGE, render_page(summaries, folders, experiments, failures, left_out)
+    )
+    verdicts = [verdict_text(each) for each in summaries if each.name in names]
+    if rates := experiments.get("calibration"):
+        verdicts.append(f"calibration: {calibration_verdict(rates)}\n")
+    return "".join(verdicts)
 
 
 def render_page(
     summaries: Sequence[Summary],
-    scaling: Mapping[str, Any] | None,
-    calibration: Sequence[Mapping[str, Any]] | None,
-    figure_folders: Mapping[str, Path],
-    versions: Mapping[str, str],
+    folders: Mapping[str, Path],
+    experiments: Mapping[str, Any] | None = None,
+    failures: Mapping[str, str] | None = None,
+    left_out: Sequence[str] = (),
 ) -> str:
+    """`folders` hold the figures of each dataset and experiment."""
+    figures = {
+        name: {file.stem: _data_address(file) for file in folder.glob("figures/*.svg")}
+        for name, folder in folders.items()
+    }
+    script = (TEMPLATES / "report.js").read_text("utf-8")
+    # The page may run this one script and no other, whatever a label holds.
+    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    return _template("report").render(
+        summaries=summaries,
+        scaling=(experiments or {}).get("network_scaling"),
+        calibration=(experiments or {}).get("calibration"),
+        failures=failures or {},
+        left_out=left_out,
+        strengths=STRENGTHS,
+        figures=figures,
+        versions=_versions(),
+        script=Markup(script),
+        digest=digest,
+    )
+
+
+def render_verdict(summary: Summary) -> str:
+    """The box at the top of the report, for a notebook."""
+    return _template("verdict").render(summary=summary, anchor=None)
+
+
+def with_code(sentence: str) -> Markup:
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(sentence))))
+
+
+def _template(name: str) -> jinja2.Template:
+    return _environment().get_template(f"{name}.html.jinja")
+
+
+@cache
+def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("nullsig.report"),
+        loader=jinja2.FileSystemLoader(TEMPLATES),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
     environment.filters |= {each.__name__: each for each in (*FILTERS, with_code)}
-    environment.tests["formula"] = is_formula
-    figures = {
-        name: {file.stem: _data_address(file) for file in folder.glob("*.svg")}
-        for name, folder in figure_folders.items()
-    }
-    page = environment.get_template("report.html.jinja")
-    script = files("nullsig.report").joinpath("templates/report.js").read_text("utf-8")
-    # The page may run this one script and no other, whatever a label holds.
-    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    return page.render(
-        summaries=summaries,
-        scaling=scaling,
-        calibration=calibration,
-        strengths=STRENGTHS,
-        figures=figures,
-        versions=versions,
-        script=Markup(script),
-        digest=digest,
-    )
+    return environment
 
 
-def with_code(sentence: str) -> Markup:
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(sentence)))
+@cache
+def _versions() -> dict[str, str]:
+    own = {"python": platform.python_version(), "nullsig": __version__}
+    return own | {"snakemake": version("snakemake")} | dependency_versions()
 
 
 def _data_address(svg: Path) -> str:

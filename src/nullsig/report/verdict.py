@@ -2,15 +2,22 @@
 
 import math
 import textwrap
+from collections.abc import Iterable
 from itertools import groupby
 from typing import NamedTuple
 
-from nullsig.inference.pvalues import HIGHER, LOWER, NOT_SIGNIFICANT, Row, smallest_p
-from nullsig.readers.questions import counted
-from nullsig.registry.statistics import ITEMSETS, TOTAL, entry_of
-from nullsig.report.numbers import mean_and_sd, number, p_text, share_interval
-from nullsig.report.summary import Summary, clearest_first
-from nullsig.report.words import granted, matrix_word, row_title, shortened, totals_word
+from nullsig._text import counted, listed, shortened
+from nullsig.analysis.pvalues import HIGHER, LOWER, NOT_SIGNIFICANT, Row, smallest_p
+from nullsig.analysis.summary import Comparison, Summary, clearest_first
+from nullsig.registry import ITEMSETS, TOTAL, statistic_entry
+from nullsig.report.wording import (
+    matrix_word,
+    mean_and_sd,
+    number,
+    p_text,
+    row_title,
+    share_interval,
+)
 
 PARTS_NAMED = 3
 CLEAR_Z = 6
@@ -32,10 +39,9 @@ def verdict_of(summary: Summary) -> Verdict:
             [obstacle[1], *details, *_model_findings(summary)],
         )
     best = min(summary.deciding_rows, key=lambda row: row.p_adjusted)
-    # A finding speaks for its own view. "Nothing found" speaks for all that were tested.
+    # A finding speaks for its own variant of the data. "Nothing found" speaks for them all.
     tested = [each for each in summary.comparisons if each.decides]
-    views = [each.view for each in tested if best.verdict == NOT_SIGNIFICANT or best in each.rows]
-    totals = granted(best.null, summary.kind, views)
+    totals = _kept(each for each in tested if best.verdict == NOT_SIGNIFICANT or best in each.rows)
     p = p_text(best.p_adjusted, best.samples, equals="= ")
     details += _cautions(summary, best)
     details += _model_findings(summary)
@@ -57,27 +63,28 @@ def verdict_text(summary: Summary) -> str:
     return "\n".join(lines) + "\n"
 
 
+def _kept(comparisons: Iterable[Comparison]) -> str:
+    return listed(sorted({each.words["keeps"] for each in comparisons}))
+
+
 def _obstacle(summary: Summary) -> tuple[str, str] | None:
-    """Why no test could have found anything, and the mend."""
+    """Why no test could have found anything, and what to change."""
     rows, alpha = summary.deciding_rows, summary.settings["alpha"]
     if not summary.fit["free_cells"]:
-        matrix, totals = matrix_word(summary.kind), totals_word(summary.kind)
+        matrix, totals = matrix_word(summary.kind), summary.fit["keeps"]
         return f"the {totals} fix every cell", f"No other {matrix} has them. Nothing can be tested."
-    if not rows and summary.models:
-        return "no null is exact", "Add a decomposable model, such as `independence`, to `nulls`."
     if not rows:
-        swap = next((each for each in summary.comparisons if each.null == "swap"), None)
-        mend = "To test which cells are non-zero instead, set `domain: binary`."
-        return "no null is exact", f"{swap.assumes} {mend}" if swap else "Add `swap` to `nulls`."
+        hints = [each.words["hint"] for each in summary.comparisons if each.words["hint"]]
+        return "no null is exact", hints[0] if hints else "Add `swap` to `nulls`."
     if smallest_p(rows[0].samples) > alpha:
         return "too few samples", (
             f"With {counted(rows[0].samples, 'sample')} no p-value can reach alpha = {alpha:g}. "
             f"Set `samples` to {math.ceil(2 / alpha) - 1} or more."
         )
     if all(row.p_greater == row.p_less == 1 for row in rows) and not _flagged_patterns(summary):
-        lowerable = summary.settings.get("min_count", 1) > 1 and not summary.models
-        mend = "Lower `min_count`." if lowerable else "Try other `statistics`."
-        return "nothing varies", f"Every sample has exactly the data's values. {mend}"
+        lowerable = (summary.settings["min_count"] or 1) > 1 and not summary.models
+        hint = "Lower `min_count`." if lowerable else "Try other `statistics`."
+        return "nothing varies", f"Every sample has exactly the data's values. {hint}"
     return None
 
 
@@ -90,7 +97,7 @@ def _cautions(summary: Summary, best: Row) -> list[str]:
         cautions.append("This is a close call that another seed could change. Raise `samples`.")
     if any(each.decides and each.mixing and not each.mixing.mixed for each in summary.comparisons):
         cautions.append(
-            "The swap chain had not mixed. The p-value is still valid, but real structure may be "
+            "The chain had not mixed. The p-value is still valid, but real structure may be "
             "missed and the null means are off. Raise `swap_rounds`."
         )
     return cautions
@@ -110,8 +117,9 @@ def _model_findings(summary: Summary) -> list[str]:
 
 
 def _flagged_patterns(summary: Summary) -> str:
+    patterns = {"itemsets": summary.itemsets, **(summary.pairs or {})}
     nouns = {"itemsets": "itemset", "attracting": "attracting pair", "avoiding": "avoiding pair"}
-    found = {noun: (summary.patterns or {}).get(key) for key, noun in nouns.items()}
+    found = {noun: patterns.get(key) for key, noun in nouns.items()}
     return ", ".join(counted(some["n"], noun) for noun, some in found.items() if some and some["n"])
 
 
@@ -124,7 +132,7 @@ def _finding(summary: Summary, statistic: str) -> str:
     if len(rows) == 1:
         shown = f"{row_title(first)}: {_against(first)} under the {first.null} null"
         return f"{shown} ({first.verdict or 'no verdict'})."
-    title = entry_of(statistic).title
+    title = statistic_entry(statistic).title
     if not flagged:
         return f"{title}: {'no part is significant' if first.verdict else 'no verdict'}."
     named = [f"{row.part} is {row.verdict} ({_against(row)})" for row in flagged[:PARTS_NAMED]]

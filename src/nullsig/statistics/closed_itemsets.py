@@ -2,17 +2,17 @@
 
 from numpy.typing import NDArray
 
-from nullsig.config.analysis import MiningOptions
-from nullsig.dataset.cells import Cells
-from nullsig.mining.threshold import BudgetedMiner
-from nullsig.nulls.maxent.model import MaxEntModel
-from nullsig.registry.statistics import TOTAL
+from nullsig.config.options import MiningOptions
+from nullsig.data.cells import Cells
+from nullsig.mining.api import BudgetedMiner
+from nullsig.models.cell_model import CellModel
+from nullsig.registry import TOTAL
 
 
 class ClosedItemsets:
-    def __init__(self, model: MaxEntModel, options: MiningOptions) -> None:
+    def __init__(self, model: CellModel, options: MiningOptions) -> None:
         self.miner = BudgetedMiner(options, model.shape[0], lambda: model)
-        self.settled = {"min_count": self.miner.min_count, "min_support": None}
+        self.resolved_options = {"min_count": self.miner.min_count, "min_support": None}
 
     def __call__(self, cells: Cells) -> dict[str, float]:
         return by_size(self.miner.count(cells))

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import TypeVar
 
-from nullsig.dataset.cells import Cells
+from nullsig.data.cells import Cells
 
 Result = TypeVar("Result")
 

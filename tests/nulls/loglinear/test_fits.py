@@ -10,8 +10,8 @@ from scipy import stats
 import nullsig
 from nullsig.errors import BudgetError, ConfigError, FitError
 from nullsig.mining.itemsets import Itemsets
-from nullsig.nulls.loglinear import ipf
-from nullsig.nulls.loglinear.api import fit_loglinear
+from nullsig.models.loglinear import fit as ipf
+from nullsig.models.loglinear.model import fit_loglinear
 from tests.oracles import loglinear as oracle
 from tests.oracles.loglinear import formula_of, frame_of
 

@@ -7,11 +7,10 @@ import pytest
 
 import nullsig
 from nullsig.errors import ConfigError
-from nullsig.nulls.loglinear.api import fit_loglinear, select_loglinear
-from nullsig.nulls.loglinear.formula import parse_formula, write_formula
-from nullsig.nulls.loglinear.selection import EdgeScorer
-from nullsig.nulls.loglinear.structure import decompose, is_graphical, maximal
-from nullsig.nulls.loglinear.table import Table
+from nullsig.models.loglinear.formula import parse_formula, write_formula
+from nullsig.models.loglinear.model import fit_loglinear, select_loglinear
+from nullsig.models.loglinear.records import Records
+from nullsig.models.loglinear.structure import EdgeScorer, decompose, is_graphical, maximal
 from tests.oracles.loglinear import NAMES, formula_of, frame_of, random_terms
 
 ODD_NAMES = ["age", "Sex", "sex", "cap-shape", "a + b", "x`y", "blood type", "saturated"]
@@ -153,7 +152,7 @@ def test_selection_on_real_data(real_data):
 
 def test_selection_needs_no_full_table(real_data):
     data = nullsig.read(real_data / "agaricus-lepiota.data", format="categorical")
-    model, table = select_loglinear(data), Table.of(data)
+    model, table = select_loglinear(data), Records.of(data)
     assert model.n_cells > 10**14
     assert model.bic < fit_loglinear(data, "independence").bic
     sample = model.sample(1, 0)

@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from nullsig.dataset.convert import as_records
 from nullsig.errors import ConfigError
+from nullsig.io.api import as_records
 from nullsig.mining.itemsets import Itemsets
-from nullsig.nulls.loglinear.api import fit_loglinear, independence_test
-from nullsig.nulls.loglinear.null import LoglinearNull
+from nullsig.models.loglinear.model import fit_loglinear, independence_test
+from nullsig.nulls.explicit import LoglinearNull
 from tests.oracles import loglinear as oracle
 from tests.oracles.loglinear import formula_of, frame_of
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import nullsig
-from nullsig.dataset.kind import Kind
+from nullsig.data.cells import Kind
 from tests.oracles.tables import filled, free_positions, margins_of
 
 STRUCTURES = [

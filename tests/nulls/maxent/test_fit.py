@@ -6,10 +6,10 @@ import pytest
 from scipy.stats import poisson_binom
 
 import nullsig
-from nullsig.dataset.kind import Kind
+from nullsig.data.cells import Kind
 from nullsig.errors import BudgetError, ConfigError, FitError, InputError
-from nullsig.nulls.maxent import sums
-from nullsig.nulls.maxent.fit import convergence, fit_degrees
+from nullsig.models.maxent import sums
+from nullsig.models.maxent.fit import convergence, fit_degrees
 from tests.nulls.maxent.kinds import all_means, fit_like, for_kinds, planted_means, shaped
 from tests.oracles import HARD_CASES
 from tests.oracles.tables import margins_of

@@ -8,10 +8,10 @@ import pytest
 from scipy import stats
 
 import nullsig
-from nullsig.archive import read_archive, write_archive
+from nullsig.data.archive import read_archive, write_archive
 from nullsig.errors import InputError
-from nullsig.nulls.maxent import sums
-from nullsig.nulls.maxent.fit import fit_degrees
+from nullsig.models.maxent import sums
+from nullsig.models.maxent.fit import fit_degrees
 from tests.nulls.maxent.kinds import MEANS, all_means, fit_like, for_kinds, planted_means, shaped
 from tests.oracles.tables import filled, free_positions, margins_of
 

@@ -3,11 +3,11 @@ import pytest
 from scipy import sparse, stats
 
 import nullsig
-from nullsig.dataset.kind import Kind
+from nullsig._jit.rng import named_stream
+from nullsig.data.cells import Kind
 from nullsig.errors import BudgetError
-from nullsig.nulls.maxent import sampler
-from nullsig.nulls.maxent.fit import fit_degrees
-from nullsig.nulls.rng import named_stream
+from nullsig.models.maxent import sampler
+from nullsig.models.maxent.fit import fit_degrees
 from tests.nulls.maxent.kinds import all_means, fit_like, for_kinds, planted_means, shaped
 from tests.oracles.tables import free_positions
 

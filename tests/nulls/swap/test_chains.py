@@ -9,16 +9,16 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 from scipy.stats import binomtest, chi2, chisquare, ks_2samp, kstest, ttest_1samp, ttest_ind
 
-from nullsig.dataset.convert import as_dataset
-from nullsig.dataset.kind import Kind
-from nullsig.nulls.rng import named_stream
+from nullsig._jit.rng import named_stream
+from nullsig.data.cells import Kind
+from nullsig.io.api import as_dataset
 from nullsig.nulls.swap import weighted
 from nullsig.nulls.swap.chains import chain_from
 from nullsig.nulls.swap.curveball import CurveballChain
+from nullsig.nulls.swap.delta_swaps import put
 from nullsig.nulls.swap.distance import share_moved
-from nullsig.nulls.swap.graph import put
-from nullsig.nulls.swap.hubs import swap_with_corners
-from nullsig.nulls.swap.store import clear, new_store, overflowed
+from nullsig.nulls.swap.edge_lists import clear, new_store, overflowed
+from nullsig.nulls.swap.heavy_lines import swap_with_corners
 from tests.oracles import HARD_CASES
 from tests.oracles.states import all_states, margins, polytope_points
 

@@ -6,15 +6,14 @@ import pytest
 from scipy import sparse
 
 import nullsig
-from nullsig.config.analysis import SamplingOptions
-from nullsig.dataset.convert import as_dataset
-from nullsig.dataset.kind import Kind
+from nullsig._jit.rng import named_stream
+from nullsig.config.options import SamplingOptions
+from nullsig.data.cells import Kind
 from nullsig.errors import BudgetError, ConfigError
-from nullsig.nulls.rng import named_stream
+from nullsig.io.api import as_dataset
 from nullsig.nulls.swap.chains import chain_from
-from nullsig.nulls.swap.lumpy import lumpy_matrix
 from nullsig.nulls.swap.null import SwapNull
-from nullsig.nulls.swap.rounds import choose_rounds
+from nullsig.nulls.swap.rounds import choose_rounds, concentrated_start
 from tests.oracles.states import margins
 
 FEED_FORWARD_LOOP = "030T"
@@ -99,7 +98,7 @@ def test_the_lumpy_pilot_has_the_margins_in_few_cells(kind):
     matrix = np.random.default_rng(1).geometric(0.1, (12, 12))
     matrix[3, 3] = 5000
     matrix = matrix + matrix.T if kind.undirected else matrix
-    lumpy = lumpy_matrix(nullsig.fit(as_dataset(matrix, *kind))).to_csr()
+    lumpy = concentrated_start(nullsig.fit(as_dataset(matrix, *kind))).to_csr()
     np.testing.assert_allclose(margins(lumpy.toarray(), kind), margins(matrix, kind))
     assert lumpy.nnz <= 24
 

@@ -18,12 +18,10 @@ set-resources:
 
 retries: 2  # with twice, then three times the memory and time
 keep-going: true
-rerun-incomplete: true
 latency-wait: 60  # a shared file system can be slow to show a node's files
 
-# squeue needs no slurmdbd, but forgets a finished job after the cluster's MinJobAge, by default
-# 300 s. If `scontrol show config` gives less than 200 s, write sacct here.
-slurm-status-command: squeue
+# The plugin asks sacct for the state of jobs. Where SLURM keeps no accounts, `nullsig run` adds this:
+# slurm-status-command: squeue
 # One query covers all jobs. The pause grows by 10 s, up to 180 s, while none finishes.
 slurm-init-seconds-before-status-checks: 10
 # Otherwise a shell expands any $ in the results folder's path.

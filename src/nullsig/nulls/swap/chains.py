@@ -1,20 +1,12 @@
 """The chain for each kind of data. Each is compiled on first use."""
 
-from typing import Protocol
-
-from nullsig.dataset.cells import Cells
-from nullsig.dataset.kind import Kind
-from nullsig.nulls.rng import Stream
+from nullsig._jit.transpose import WORD_BITS
+from nullsig.data.cells import Cells, Kind
+from nullsig.nulls.base import Chain
 from nullsig.nulls.swap.curveball import CurveballChain
+from nullsig.nulls.swap.small_table import WordChain
 from nullsig.nulls.swap.undirected import UndirectedChain
 from nullsig.nulls.swap.weighted import WeightedChain
-from nullsig.nulls.swap.words import WordChain
-from nullsig.nulls.transpose import WORD_BITS
-
-
-class Chain(Protocol):
-    def run(self, stream: Stream, rounds: int) -> Cells:
-        """Walk from the start. For odd `rounds`, going from x to y is as likely as from y to x."""
 
 
 def chain_from(start: Cells, kind: Kind) -> Chain:

@@ -9,27 +9,112 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from nullsig.dataset.cells import Cells
-from nullsig.dataset.kind import Kind
-from nullsig.intrinsics.scalars import prefetch
-from nullsig.jit import inline, kernel, subroutine
-from nullsig.nulls.rng import Stream, next_coin
-from nullsig.nulls.swap.deal import Deck, Span, deal, new_deck
+from nullsig._jit import inline, kernel, subroutine
+from nullsig._jit.intrinsics import prefetch
+from nullsig._jit.rng import Stream, next_coin, shuffle_front
+from nullsig._jit.transpose import transpose
+from nullsig.data.cells import Cells, Kind
 from nullsig.nulls.swap.pairing import Index, Traders, draw_order, traders
-from nullsig.nulls.transpose import transpose
+
+Span = tuple[np.uint64, np.uint64]
+"""A start and a stop. Unsigned ones spare the checks that a slice would make."""
+
+
+class Deck(NamedTuple):
+    marks: NDArray[np.uint8]
+    """All zero between trades."""
+    pool: Index
+    shared: Index
+
+
+class Deal(NamedTuple):
+    """Line a gets `pool[:n_dealt]`, line b `pool[n_dealt:n_pool]`, and both `shared[:n_shared]`."""
+
+    a: int
+    b: int
+    n_dealt: np.uint64
+    n_pool: np.uint64
+    n_shared: np.uint64
+    a_keeps_b: bool
+    b_keeps_a: bool
+
+
+def new_deck(longest: int) -> Deck:
+    return Deck(np.zeros(longest + 1, np.uint8), *np.empty((2, longest + 1), np.uint32))
+
+
+@inline
+def deal(
+    stream: Stream,
+    ones: Index,
+    a: int,
+    short: Span,
+    b: int,
+    long: Span,
+    no_diagonal: bool,
+    deck: Deck,
+) -> Deal:
+    """Give line a as many of the unshared ones as it had, chosen uniformly, and b the rest.
+
+    A `no_diagonal` matrix has no diagonal, so there the cells between a and b stay out of the deal.
+    """
+    if short[1] - short[0] > long[1] - long[0]:
+        a, b, short, long = b, a, long, short  # the shorter line needs fewer random numbers
+    for place in range(*short):
+        deck.marks[ones[place]] = 1
+    a_keeps_b = b_keeps_a = False
+    if no_diagonal:
+        # Neither reaches the pool: b because it has no mark, and a because it passes for shared.
+        a_keeps_b = deck.marks[b] == 1
+        deck.marks[a], deck.marks[b] = 1, 0
+    n_pool, n_shared = _split(ones, short, long, deck)
+    if no_diagonal:
+        b_keeps_a, deck.marks[a] = deck.marks[a] == 0, 0
+    if b_keeps_a:
+        n_shared -= np.uint64(1)
+        for place in range(n_shared):
+            if deck.shared[place] == a:
+                deck.shared[place] = deck.shared[n_shared]
+    n_dealt = short[1] - short[0] - n_shared - np.uint64(a_keeps_b)
+    shuffle_front(stream, deck.pool, n_pool, n_dealt)
+    return Deal(a, b, n_dealt, n_pool, n_shared, a_keeps_b, b_keeps_a)
+
+
+@inline
+def _split(ones: Index, short: Span, long: Span, deck: Deck) -> tuple[np.uint64, np.uint64]:
+    """Fill `shared` with the ones in both lines and `pool` with the others, without branching.
+
+    The short line's ones are marked at the start, and none at the end.
+    """
+    n_pool = n_shared = np.uint64(0)
+    for place in range(*long):
+        one = ones[place]
+        in_both = np.uint64(deck.marks[one])
+        deck.marks[one] = 0
+        deck.pool[n_pool] = deck.shared[n_shared] = one
+        n_pool += np.uint64(1) - in_both
+        n_shared += in_both
+    for place in range(*short):
+        one = ones[place]
+        unshared = np.uint64(deck.marks[one])
+        deck.marks[one] = 0
+        deck.pool[n_pool] = one
+        n_pool += unshared
+    return n_pool, n_shared
+
 
 LINES_AHEAD = 8
 TABLE = Kind()
 
 
-class Side(NamedTuple):
+class TradingSide(NamedTuple):
     """What the margins fix about the rows, or about the columns."""
 
     indptr: Index
     traders: Traders
 
 
-class Work(NamedTuple):
+class CurveballBuffers(NamedTuple):
     order: Index
     cursor: Index
     """For each line of the other side, where its next one goes."""
@@ -42,13 +127,13 @@ class CurveballChain:
     def __init__(self, start: Cells, kind: Kind = TABLE) -> None:
         row_sums = np.diff(start.indptr)
         column_sums = np.bincount(start.indices, minlength=start.n_columns)
-        hollow = bool(kind.network) and not kind.self_loops
-        self.rows = _side(row_sums, start.n_columns - hollow, kind)
-        self.columns = _side(column_sums, start.n_rows - hollow, kind)
-        self.trios = _trios(row_sums, column_sums) if hollow else None
+        no_diagonal = kind.no_diagonal
+        self.rows = _side(row_sums, start.n_columns - no_diagonal, kind)
+        self.columns = _side(column_sums, start.n_rows - no_diagonal, kind)
+        self.trios = _trios(row_sums, column_sums) if no_diagonal else None
         longest = max(start.n_rows, start.n_columns)
         order, cursor = np.empty((2, longest), np.uint32)
-        self.work = Work(order, cursor, new_deck(longest))
+        self.work = CurveballBuffers(order, cursor, new_deck(longest))
         self.start = start
         self.by_column = transpose(start.indptr, start.indices, start.n_columns)[1].view(np.uint32)
         self.spare = np.empty_like(self.by_column)
@@ -61,9 +146,9 @@ class CurveballChain:
         return Cells(self.start.indptr, indices, self.start.n_columns)
 
 
-def _side(sums: NDArray, length: int, kind: Kind) -> Side:
+def _side(sums: NDArray, length: int, kind: Kind) -> TradingSide:
     indptr = np.append(0, np.cumsum(sums)).astype(np.uint32)
-    return Side(indptr, traders(sums, length, by_size=bool(kind.network)))
+    return TradingSide(indptr, traders(sums, length, by_size=bool(kind.network)))
 
 
 def _trios(out_degrees: NDArray, in_degrees: NDArray) -> Index:
@@ -82,13 +167,13 @@ def _trios(out_degrees: NDArray, in_degrees: NDArray) -> Index:
 def _run(
     stream: Stream,
     rounds: int,
-    rows: Side,
-    columns: Side,
+    rows: TradingSide,
+    columns: TradingSide,
     trios: Index | None,
     start: Index,
     by_column: Index,
     by_row: Index,
-    work: Work,
+    work: CurveballBuffers,
 ) -> None:
     """`trios` is None where the diagonal exists, which compiles its care away."""
     _round(stream, columns, start, rows, by_row, trios, work)
@@ -104,12 +189,12 @@ def _run(
 @subroutine
 def _round(
     stream: Stream,
-    side: Side,
+    side: TradingSide,
     source: Index,
-    other: Side,
+    other: TradingSide,
     target: Index,
     trios: Index | None,
-    work: Work,
+    work: CurveballBuffers,
 ) -> None:
     for line in range(len(other.indptr) - 1):
         work.cursor[line] = other.indptr[line]
@@ -132,13 +217,13 @@ def _trade(
     source: Index,
     a: int,
     b: int,
-    hollow: bool,
+    no_diagonal: bool,
     target: Index,
-    work: Work,
+    work: CurveballBuffers,
 ) -> None:
     deck, cursor = work.deck, work.cursor
     a, b, n_dealt, n_pool, n_shared, a_keeps_b, b_keeps_a = deal(
-        stream, source, a, _span(indptr, a), b, _span(indptr, b), hollow, deck
+        stream, source, a, _span(indptr, a), b, _span(indptr, b), no_diagonal, deck
     )
     _put(target, cursor, a, deck.pool, (np.uint64(0), n_dealt))
     _put(target, cursor, b, deck.pool, (n_dealt, n_pool))

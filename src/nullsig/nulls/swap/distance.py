@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from nullsig.dataset.cells import Cells
-from nullsig.jit import kernel
+from nullsig._jit import kernel
+from nullsig.data.cells import Cells
 
 
 def share_moved(start: Cells, end: Cells) -> float:

@@ -1,58 +1,96 @@
-"""Besag-Clifford sampling from the swap chain."""
+"""The swap null: uniform over all matrices with the data's totals."""
 
-from functools import cached_property
+from collections.abc import Iterator
+from numbers import Integral
+from typing import Any
 
-from nullsig.config.analysis import SamplingOptions
-from nullsig.dataset.cells import Cells
-from nullsig.dataset.dataset import Dataset
-from nullsig.dataset.kind import Kind
-from nullsig.nulls.maxent.model import MaxEntModel
-from nullsig.nulls.rng import named_stream
-from nullsig.nulls.size import check_sample_size
-from nullsig.nulls.swap.chains import Chain, chain_from
+from scipy.sparse import csr_array
+
+from nullsig.config.options import SamplingOptions, checked_keywords
+from nullsig.data.cells import Cells
+from nullsig.data.dataset import Dataset
+from nullsig.errors import ConfigError
+from nullsig.io.api import as_dataset
+from nullsig.models.cell_model import CellModel, check_sample_size
+from nullsig.models.maxent.fit import fit
+from nullsig.nulls.base import Chain, ChainNull
+from nullsig.nulls.swap.chains import chain_from
 from nullsig.nulls.swap.rounds import choose_rounds
 
-MARGINS = {
-    None: ("row and column totals", "row and column totals"),
-    "directed": ("in- and out-degrees", "weight into and out of each node"),
-    "undirected": ("degrees", "weight at each node"),
-}
-"""What the margins of binary and of weighted data are called."""
-MATRICES = {"binary": "{}", "integer": "{} of counts", "real": "{} of real weights"}
 ZEROS_REFUTE = (
     " Such samples never have zeros where the totals allow more, and this data does, so it differs "
     "from them whatever its pattern. These p-values give no verdict."
 )
 
 
-class SwapNull:
-    """Run from the data to a hub, then from the hub to each sample, for equally many rounds.
-
-    A run is reversible, so under the null the data is one more such sample. That makes p-values
-    valid however slowly the chain mixes, and the samples independent jobs.
-    """
-
-    def __init__(self, data: Dataset, model: MaxEntModel, options: SamplingOptions) -> None:
+class SwapNull(ChainNull):
+    def __init__(
+        self, name: str, data: Dataset, model: CellModel, options: SamplingOptions
+    ) -> None:
         if data.kind.weighted:
             check_sample_size(model.expected_nonzeros)
-        self.data, self.seed = data, options.seed
+        super().__init__(name, data, model, options)
         self.exact = data.domain != "real" or len(data.cells.indices) >= model.free_cells
-        self.assumes = _assumption(data.kind) + ("" if self.exact else ZEROS_REFUTE)
-        # Only an odd run reads the same backwards.
-        self.rounds = (options.swap_rounds or choose_rounds(model)) | 1
-        self.settled = {"swap_rounds": self.rounds}
+        self.hint = f"{self.assumes} To test which cells are non-zero, set `domain: binary`."
+        self.moves = (
+            "δ-swaps (De Bie, 2009)"
+            if data.kind.weighted
+            else "Curveball trades (Strona et al., 2014)"
+        )
 
-    @cached_property
-    def _from_hub(self) -> Chain:
-        stream, kind = named_stream(self.seed, "swap hub"), self.data.kind
-        return chain_from(chain_from(self.data.cells, kind).run(stream, self.rounds), kind)
+    def chain_from(self, start: Cells) -> Chain:
+        return chain_from(start, self.data.kind)
 
-    def draw(self, index: int) -> Cells:
-        return self._from_hub.run(named_stream(self.seed, "swap", index), self.rounds)
+    def default_rounds(self) -> int:
+        return choose_rounds(self.model)
+
+    @property
+    def assumes(self) -> str:
+        uniform = f"Every {self.data.constraints.allowed_matrices} is equally likely."
+        return uniform if self.exact else uniform + ZEROS_REFUTE
+
+    @property
+    def methods(self) -> str:
+        uniform = f"The swap null is uniform: every {self.data.constraints.allowed_matrices} is"
+        return f"{uniform} equally likely. {self.sampling_method}"
 
 
-def _assumption(kind: Kind) -> str:
-    matrix = MATRICES[kind.domain].format(f"{kind.network} network" if kind.network else "table")
-    loops = ", self-loops allowed," if kind.self_loops else ""
-    margins = MARGINS[kind.network][kind.weighted]
-    return f"Every {matrix}{loops} with exactly the data's {margins} is equally likely."
+@checked_keywords
+def swap_samples(
+    data: Any,
+    n: int,
+    *,
+    seed: int = 1,
+    swap_rounds: int | None = None,
+    domain: str | None = None,
+    network: str | None = None,
+    self_loops: bool | None = None,
+) -> Iterator[csr_array]:
+    """Draw random matrices with exactly the row and column sums of `data`.
+
+    Parameters
+    ----------
+    data : Dataset, array, sparse array, DataFrame or NetworkX graph
+    n : int
+        The number of matrices.
+    seed, swap_rounds, domain, network, self_loops
+        As for `analyse`, which uses these same samples for the same seed.
+
+    Yields
+    ------
+    scipy.sparse.csr_array
+        One sample at a time. Real sums are kept to rounding.
+
+    Examples
+    --------
+    >>> import nullsig
+    >>> table = [[1, 1, 0], [0, 1, 1], [1, 0, 0]]
+    >>> [sample.sum(axis=0).tolist() for sample in nullsig.swap_samples(table, 2)]
+    [[2, 2, 1], [2, 2, 1]]
+    """
+    if not isinstance(n, Integral) or n < 0:
+        raise ConfigError(f"n must be a whole number, 0 or more, not {n!r}.")
+    options = SamplingOptions.parse({"seed": seed, "swap_rounds": swap_rounds})
+    dataset = as_dataset(data, domain, network, self_loops)
+    null = SwapNull("swap", dataset, fit(dataset), options)
+    return (null.draw(index).to_csr() for index in range(n))

@@ -1,4 +1,4 @@
-"""The default length of a run, chosen from the margins alone."""
+"""The default length of a run, chosen by pilot runs that see only the totals."""
 
 import math
 from collections.abc import Iterator
@@ -6,13 +6,11 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from nullsig.dataset.cells import Cells
-from nullsig.nulls.maxent.model import MaxEntModel
-from nullsig.nulls.maxent.null import pilot_sample
-from nullsig.nulls.rng import named_stream
+from nullsig._jit.rng import named_stream
+from nullsig.data.cells import Cells
+from nullsig.models.cell_model import CellModel, pilot_sample
 from nullsig.nulls.swap.chains import chain_from
 from nullsig.nulls.swap.distance import share_moved
-from nullsig.nulls.swap.lumpy import lumpy_matrix
 
 # Counts of itemsets and triangles settle later than distance: BMS1 and ca-GrQc need about 32.
 FEWEST_ROUNDS = 49
@@ -30,7 +28,7 @@ WEIGHTED_PILOT_CELLS = 1_000_000
 FEWEST_WEIGHTED_PILOTS, MOST_WEIGHTED_PILOTS = 4, 32
 
 
-def choose_rounds(model: MaxEntModel) -> int:
+def choose_rounds(model: CellModel) -> int:
     """Double the rounds until pilot runs look halfway as they do at the end."""
     settled = _weighted_pilots(model) if model.kind.weighted else _binary_pilots(model)
     rounds = FEWEST_ROUNDS
@@ -39,8 +37,8 @@ def choose_rounds(model: MaxEntModel) -> int:
     return rounds
 
 
-def _binary_pilots(model: MaxEntModel) -> Iterator[bool]:
-    """For each length in turn, whether MaxEnt samples had moved nearly as far halfway."""
+def _binary_pilots(model: CellModel) -> Iterator[bool]:
+    """For each length in turn, whether pilot samples had moved nearly as far halfway."""
     n_pilots = min(math.ceil(PILOT_ONES / max(model.total, 1)), MOST_PILOTS)
     starts = tables = [pilot_sample(model, index) for index in range(n_pilots)]
     stream = named_stream(0, "pilot swaps")
@@ -60,14 +58,14 @@ def _binary_pilots(model: MaxEntModel) -> Iterator[bool]:
         half, halfway = 2 * half - 1, at_end
 
 
-def _weighted_pilots(model: MaxEntModel) -> Iterator[bool]:
-    """For each length in turn, whether runs from a lumpy matrix had spread it as well halfway.
+def _weighted_pilots(model: CellModel) -> Iterator[bool]:
+    """For each length in turn, whether runs from a concentrated start were as even halfway.
 
     A MaxEnt sample starts out typical, so it would not show how long weighted data takes to.
     """
     wanted = math.ceil(WEIGHTED_PILOT_CELLS / max(model.expected_nonzeros, 1))
     n_pilots = min(max(wanted, FEWEST_WEIGHTED_PILOTS), MOST_WEIGHTED_PILOTS)
-    start, sums = lumpy_matrix(model), model.expected_sums()
+    start, sums = concentrated_start(model), model.expected_sums()
     chain, stream = chain_from(start, model.kind), named_stream(0, "pilot swaps")
 
     def shapes_after(rounds: int) -> NDArray:
@@ -88,3 +86,31 @@ def _shape(start: Cells, end: Cells, row_sums: NDArray, column_sums: NDArray) ->
     weights = end.values.astype(np.float64)
     chi2 = (weights / row_sums[end.row_of_cell()]) @ (weights / column_sums[end.indices])
     return [share_moved(start, end), np.sqrt(weights).sum(), math.sqrt(weights @ weights), chi2]
+
+
+def concentrated_start(model: CellModel) -> Cells:
+    """About the model's margins, in no more cells than there are lines.
+
+    The rows share out one circle and the columns another, which is turned halfway round. A cell
+    is the overlap of its row and its column. What falls on a missing diagonal is left out.
+    """
+    from scipy.sparse import coo_array
+
+    kind, whole = model.kind, model.kind.domain == "integer"
+    row_ends, column_ends = (np.cumsum(np.rint(s) if whole else s) for s in model.expected_sums())
+    total = min(row_ends[-1], column_ends[-1])
+    half = total // 2 if whole else total / 2
+    turned = np.where(column_ends < half, column_ends + total - half, column_ends - half)
+    cuts = np.unique(np.concatenate([[0], row_ends, turned]).clip(0, total))
+    middles, weights = (cuts[:-1] + cuts[1:]) / 2, np.diff(cuts)
+    rows = np.searchsorted(row_ends[:-1], middles)
+    columns = np.searchsorted(column_ends[:-1], (middles + half) % total)
+    if kind.no_diagonal:
+        weights[rows == columns] = 0
+    elif kind.undirected:
+        weights[rows == columns] /= 2
+    matrix = coo_array((weights, (rows, columns)), model.shape).tocsr()
+    matrix.data = matrix.data.astype(np.int64 if whole else np.float64)
+    matrix.eliminate_zeros()
+    indptr, indices = matrix.indptr.astype(np.int32), matrix.indices.astype(np.int32)
+    return Cells(indptr, indices, model.shape[1], matrix.data)

@@ -5,21 +5,29 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from nullsig.dataset.cells import Cells
-from nullsig.dataset.kind import Kind
-from nullsig.intrinsics.scalars import prefetch
-from nullsig.jit import inline, kernel, subroutine
-from nullsig.nulls.rng import Stream, next_coin
-from nullsig.nulls.swap.deal import Deck, Span, deal, new_deck
-from nullsig.nulls.swap.lists import Lists, find, to_cells
-from nullsig.nulls.swap.pairing import Index, Traders, draw_order, traders
-from nullsig.nulls.swap.schedule import Schedule, advance, end_turn, holder_first, new_schedule
+from nullsig._jit import inline, kernel, subroutine
+from nullsig._jit.intrinsics import prefetch
+from nullsig._jit.rng import Stream, next_coin
+from nullsig.data.cells import Cells, Kind
+from nullsig.nulls.swap.curveball import Deck, Span, deal, new_deck
+from nullsig.nulls.swap.edge_lists import EdgeLists, find, to_cells
+from nullsig.nulls.swap.pairing import (
+    Index,
+    Schedule,
+    Traders,
+    advance,
+    draw_order,
+    end_turn,
+    holder_first,
+    new_schedule,
+    traders,
+)
 
 NODES_AHEAD = 8
 
 
-class Work(NamedTuple):
-    lists: Lists
+class UndirectedBuffers(NamedTuple):
+    lists: EdgeLists
     """Each node has room for as many edges as its degree."""
     schedule: Schedule
     deck: Deck
@@ -35,8 +43,8 @@ class UndirectedChain:
         self.nodes = traders(degrees, n_nodes + (1 if kind.self_loops else -1))
         self.start = start.indptr.view(np.uint32), start.indices.view(np.uint32)
         first = (np.cumsum(degrees) - degrees).astype(np.uint32)
-        lists = Lists(first, first.copy(), np.empty(degrees.sum(), np.uint32))
-        self.work = Work(lists, new_schedule(n_nodes), new_deck(n_nodes))
+        lists = EdgeLists(first, first.copy(), np.empty(degrees.sum(), np.uint32))
+        self.work = UndirectedBuffers(lists, new_schedule(n_nodes), new_deck(n_nodes))
         self.trios = np.empty(n_nodes, np.uint32) if kind.self_loops else None
         self.shape = n_nodes, n_nodes
 
@@ -53,7 +61,7 @@ def _run(
     indices: Index,
     nodes: Traders,
     trios: Index | None,
-    work: Work,
+    work: UndirectedBuffers,
 ) -> None:
     """`trios` is room for an order of the nodes, or None where there are no self-loops."""
     advance(stream, work.schedule, nodes, np.int64(0))
@@ -70,7 +78,7 @@ def _run(
 
 
 @subroutine
-def _load(indptr: Index, indices: Index, lists: Lists, turn: NDArray) -> None:
+def _load(indptr: Index, indices: Index, lists: EdgeLists, turn: NDArray) -> None:
     """Each node takes those of its edges whose other end trades later."""
     for node in range(len(turn)):
         stop = np.uint64(lists.first[node])
@@ -81,7 +89,7 @@ def _load(indptr: Index, indices: Index, lists: Lists, turn: NDArray) -> None:
 
 
 @inline
-def _round(stream: Stream, n_paired: int, trios: Index | None, work: Work) -> None:
+def _round(stream: Stream, n_paired: int, trios: Index | None, work: UndirectedBuffers) -> None:
     order, lists = work.schedule.order, work.lists
     for place in range(0, n_paired, 2):
         ahead = min(place + NODES_AHEAD, n_paired - 2)
@@ -99,10 +107,10 @@ def _round(stream: Stream, n_paired: int, trios: Index | None, work: Work) -> No
 
 
 @inline
-def _trade(stream: Stream, work: Work, a: int, b: int, hollow: bool) -> None:
+def _trade(stream: Stream, work: UndirectedBuffers, a: int, b: int, no_diagonal: bool) -> None:
     deck = work.deck
     a, b, n_dealt, n_pool, n_shared, a_keeps_b, b_keeps_a = deal(
-        stream, work.lists.ends, a, _empty(work, a), b, _empty(work, b), hollow, deck
+        stream, work.lists.ends, a, _empty(work, a), b, _empty(work, b), no_diagonal, deck
     )
     for place in range(n_pool):
         _put(work, a if place < n_dealt else b, deck.pool[place])
@@ -114,7 +122,7 @@ def _trade(stream: Stream, work: Work, a: int, b: int, hollow: bool) -> None:
 
 
 @subroutine
-def _trade_with_loops(stream: Stream, work: Work, a: int, b: int) -> None:
+def _trade_with_loops(stream: Stream, work: UndirectedBuffers, a: int, b: int) -> None:
     """Node b is dealt like any other neighbour, which exchanges {ab, bc} and {bb, ac}."""
     if next_coin(stream):
         a, b = b, a
@@ -127,7 +135,7 @@ def _trade_with_loops(stream: Stream, work: Work, a: int, b: int) -> None:
 
 
 @subroutine
-def _exchange_triangle(work: Work, a: int, b: int, c: int) -> None:
+def _exchange_triangle(work: UndirectedBuffers, a: int, b: int, c: int) -> None:
     """Exchange {aa, bb, cc} and {ab, bc, ca}, which no series of trades need be able to do."""
     old, new = ((a, a), (b, b), (c, c)), ((a, b), (b, c), (c, a))
     if not _has(work, a, a):
@@ -142,7 +150,7 @@ def _exchange_triangle(work: Work, a: int, b: int, c: int) -> None:
 
 
 @inline
-def _empty(work: Work, node: int | np.uint32) -> Span:
+def _empty(work: UndirectedBuffers, node: int | np.uint32) -> Span:
     """End a node's turn. Its edges stay readable, at the places returned, until others come."""
     first, stop = work.lists.first[node], work.lists.stop[node]
     work.lists.stop[node] = first
@@ -151,23 +159,23 @@ def _empty(work: Work, node: int | np.uint32) -> Span:
 
 
 @inline
-def _put(work: Work, a: int, b: int) -> None:
+def _put(work: UndirectedBuffers, a: int, b: int) -> None:
     _append(work.lists, *holder_first(work.schedule, a, b))
 
 
 @inline
-def _append(lists: Lists, holder: int, end: int) -> None:
+def _append(lists: EdgeLists, holder: int, end: int) -> None:
     place = lists.stop[holder]
     lists.ends[place], lists.stop[holder] = end, place + 1
 
 
 @subroutine
-def _has(work: Work, a: int, b: int) -> bool:
+def _has(work: UndirectedBuffers, a: int, b: int) -> bool:
     return find(work.lists, *holder_first(work.schedule, a, b)) >= 0
 
 
 @subroutine
-def _take(work: Work, a: int, b: int) -> bool:
+def _take(work: UndirectedBuffers, a: int, b: int) -> bool:
     """Remove an edge, and say whether it was there."""
     lists, (holder, end) = work.lists, holder_first(work.schedule, a, b)
     place = find(lists, holder, end)

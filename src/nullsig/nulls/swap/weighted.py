@@ -5,18 +5,22 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from nullsig.dataset.cells import Cells
-from nullsig.dataset.kind import Kind
-from nullsig.jit import inline, kernel, subroutine
-from nullsig.nulls.rng import Count, Stream, keep_state, next_coin, state_of
-from nullsig.nulls.swap.graph import Rules, Work, mirror_of, put
-from nullsig.nulls.swap.hubs import swap_with_corners, turn_cycle
-from nullsig.nulls.swap.lists import to_cells
-from nullsig.nulls.swap.pairing import Index, Traders, traders
-from nullsig.nulls.swap.schedule import advance, end_turn, new_schedule
-from nullsig.nulls.swap.shifts import Pair, new_pair, redivide, shift_weights
-from nullsig.nulls.swap.store import clear, new_store, overflowed
-from nullsig.nulls.swap.units import unit_corners
+from nullsig._jit import inline, kernel, subroutine
+from nullsig._jit.rng import Count, Stream, keep_state, next_coin, state_of
+from nullsig.data.cells import Cells, Kind
+from nullsig.nulls.swap.delta_swaps import (
+    LinePair,
+    SwapRules,
+    WeightedGraph,
+    mirror_of,
+    new_pair,
+    put,
+    redivide,
+    shift_weights,
+)
+from nullsig.nulls.swap.edge_lists import clear, new_store, overflowed, to_cells
+from nullsig.nulls.swap.heavy_lines import swap_with_corners, turn_cycle, unit_corners
+from nullsig.nulls.swap.pairing import Index, Traders, advance, end_turn, new_schedule, traders
 
 
 class Start(NamedTuple):
@@ -44,13 +48,13 @@ class WeightedChain:
         self.start = Start(edges, weights, lengths + lengths // 4 + 2)
         self.rows, columns = traders(sums[: start.n_rows]), traders(sums[first_column:])
         self.columns = columns._replace(lines=columns.lines + np.uint32(first_column))
-        hollow = bool(kind.network) and not kind.self_loops
-        self.trio = _trio(*np.split(sums, 2)) if hollow and not kind.undirected else None
+        no_diagonal = kind.no_diagonal
+        self.trio = _trio(*np.split(sums, 2)) if no_diagonal and not kind.undirected else None
         whole = kind.domain == "integer"
         corners = unit_corners(sums[self.rows.lines], sums[self.columns.lines]) if whole else 0
-        rules = Rules(whole, kind.undirected, hollow, first_column, corners)
+        rules = SwapRules(whole, kind.undirected, no_diagonal, first_column, corners)
         store = new_store(n_nodes, 2 * int(self.start.rooms.sum()), corners > 0)
-        self.work = Work(rules, store, new_schedule(n_nodes), new_pair(n_nodes))
+        self.work = WeightedGraph(rules, store, new_schedule(n_nodes), new_pair(n_nodes))
 
     def run(self, stream: Stream, rounds: int) -> Cells:
         """Trade on columns, rows, ..., columns. An odd `rounds` makes the whole run reversible."""
@@ -85,7 +89,7 @@ def _run(
     rows: Traders,
     columns: Traders,
     trio: Index | None,
-    work: Work,
+    work: WeightedGraph,
 ) -> bool:
     """Return whether the store was large enough."""
     clear(work.store, start.rooms)
@@ -108,7 +112,7 @@ def _run(
 
 
 @inline
-def _round(stream: Stream, work: Work, n_lines: int, n_paired: int) -> None:
+def _round(stream: Stream, work: WeightedGraph, n_lines: int, n_paired: int) -> None:
     order, pair = work.schedule.order, work.pair
     for place in range(0, n_paired, 2):
         _trade(stream, work, order[place], order[place + 1])
@@ -118,13 +122,13 @@ def _round(stream: Stream, work: Work, n_lines: int, n_paired: int) -> None:
 
 
 @inline
-def _trade(stream: Stream, work: Work, a: int, b: int) -> None:
+def _trade(stream: Stream, work: WeightedGraph, a: int, b: int) -> None:
     """In a network that treats them apart, slots 0 and 1 are the lines that mirror a and b."""
     rules, pair = work.rules, work.pair
-    loops = rules.undirected and not rules.hollow
+    loops = rules.undirected and not rules.no_diagonal
     if loops and next_coin(stream):
         a, b = b, a
-    n_apart = 2 if rules.undirected or rules.hollow else 0
+    n_apart = 2 if rules.undirected or rules.no_diagonal else 0
     for slot in range(n_apart):
         mirror = mirror_of(rules, b if slot else a)
         pair.crossing[slot], pair.slot_of[mirror] = mirror, slot
@@ -139,7 +143,7 @@ def _trade(stream: Stream, work: Work, a: int, b: int) -> None:
 
 
 @subroutine
-def _gather(work: Work, node: int, weights: NDArray, n_slots: Count) -> int:
+def _gather(work: WeightedGraph, node: int, weights: NDArray, n_slots: Count) -> int:
     """End a node's turn by moving its edges to `weights`, a line of the pair. Count the slots."""
     lists, pair = work.store.lists, work.pair
     n_used = np.uint64(n_slots)
@@ -158,7 +162,7 @@ def _gather(work: Work, node: int, weights: NDArray, n_slots: Count) -> int:
 
 
 @subroutine
-def _open_loops(stream: Stream, pair: Pair, whole: bool) -> int:
+def _open_loops(stream: Stream, pair: LinePair, whole: bool) -> int:
     """Make one of the two moves that change loops, and return how many slots stay apart.
 
     Either slot 1 trades like any other, which shifts between {ab, bc} and {bb, ac}, or weight

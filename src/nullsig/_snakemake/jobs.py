@@ -1,0 +1,290 @@
+"""What each rule does. A dataset that fails is noted and left out, and the others go on."""
+
+import os
+import resource
+import shutil
+import sys
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from nullsig._files import checksums, read_json, write_json, write_text
+from nullsig._snakemake import manifest
+from nullsig._snakemake.manifest import Capacity, Task
+from nullsig._snakemake.plan import Keys, Plan, digest, failure_text
+from nullsig._snakemake.store import Cost, WorkStore
+from nullsig.analysis.threads import map_in_threads, split
+from nullsig.config.options import AnalysisOptions
+from nullsig.config.reading import ReadOptions
+from nullsig.errors import ConfigError, InputError, NullsigError, explain_error
+from nullsig.report.results_folder import SHARED_FILES
+
+if TYPE_CHECKING:
+    from nullsig.analysis.steps import Analysis
+    from nullsig.data.dataset import Dataset
+
+RANGE_SECONDS, MOST_RANGES = 5, 2000
+"""Samples are saved this often, which is what an interruption can lose."""
+BYTES_PER_RSS_UNIT = 1 if sys.platform == "darwin" else 1024
+
+
+class Job:
+    """One job of a plan. Its notes show the commands how far it is, and what it died of."""
+
+    def __init__(self, plan: Plan, label: str, workers: int = 1) -> None:
+        self.plan, self.label, self.workers = plan, label, workers
+        self._seconds_done = 0.0
+
+    def download(self, number: str) -> None:
+        name = self.plan.downloads[int(number)]
+        self._attempt(name, partial(_download, self.plan, name))
+
+    def prepare(self, group: str) -> None:
+        for name in self.plan.groups[int(group)]:
+            self.prepare_dataset(name)
+
+    def prepare_dataset(self, name: str) -> None:
+        self._attempt(name, partial(self._prepare, name))
+
+    def plan_jobs(self, capacity: Capacity) -> dict[str, Any]:
+        made = manifest.make_manifest(self.plan, capacity)
+        write_json(self.plan.folder / "manifest.json", made)
+        return made
+
+    def sample(self, job: int | str) -> None:
+        for task in self._tasks("sample", job):
+            self._attempt(task.name, partial(self._sample, task))
+
+    def aggregate(self, job: int | str) -> None:
+        for task in self._tasks("aggregate", job):
+            self._attempt(task.name, partial(self._aggregate, task.name))
+            self._add_progress(task.seconds)
+
+    def network_scaling(self) -> None:
+        from nullsig.experiments.network_scaling import ScalingFit, network_scaling
+        from nullsig.io.write_tables import write_tsv
+        from nullsig.report.canvas import save_figures
+        from nullsig.report.scaling_figure import scaling_figures
+
+        def write(folder: Path) -> Any:
+            fits = network_scaling(sorted(set(keys["sizes"])), keys["exponent"], config["seed"])
+            write_tsv(folder / "fits.tsv", ScalingFit._fields, fits)
+            save_figures(scaling_figures(fits), folder / "figures")
+            return {"exponent": keys["exponent"], "fits": [fit._asdict() for fit in fits]}
+
+        config, keys = self.plan.config, self.plan.config["network_scaling"]
+        self._publish_experiment("network_scaling", write)
+        self._add_progress(manifest.to_fit_networks(keys).seconds)
+
+    def calibrate_case(self, case: str) -> None:
+        self._attempt("calibration", partial(self._calibrated, case))
+        self._add_progress(manifest.to_calibrate_case(self.plan.config["calibration"]).seconds)
+
+    def calibration(self) -> None:
+        from nullsig.experiments.rates import Rates, rates_table
+        from nullsig.io.write_tables import write_tsv
+
+        def write(folder: Path) -> Any:
+            cases = self.plan.config["calibration"]["cases"]
+            lines = rates_table([Rates(*each) for case in cases for each in self._calibrated(case)])
+            write_tsv(folder / "rates.tsv", list(lines[0]), (line.values() for line in lines))
+            return lines
+
+        self._publish_experiment("calibration", write)
+
+    def write_report(self, all_or_nothing: bool = False) -> None:
+        """An earlier report stays if there is nothing new to show."""
+        from nullsig.report.page import write_shared_files
+
+        plan, failures = self.plan, self.plan.failures()
+        names = [name for name in plan.names if name not in failures]
+        if not names or (failures and all_or_nothing):
+            raise NullsigError(failure_text(failures).rstrip())
+        with_others = plan.config_file is None
+        text = write_shared_files(
+            plan.results, names, failures, plan.config, with_others=with_others
+        )
+        files = [plan.out / file for file in SHARED_FILES]
+        write_json(plan.folder / "shared_files.json", checksums(plan.out, files))
+        write_text(plan.folder / "failures.txt", failure_text(failures))
+        write_text(plan.folder / "verdicts.txt", f"{text}Report: {files[0]}\n")
+
+    def _attempt(self, name: str, work: Callable[[], object]) -> None:
+        """A lack of memory ends the job instead, so that a cluster can retry it with more."""
+        if self.plan.has_failed(name):
+            return
+        note = self.plan.folder / "running" / self.label
+        write_text(note, name)
+        try:
+            work()
+        except (NullsigError, OSError) as error:
+            self.plan.fail(name, explain_error(error, self.plan.out))
+        except MemoryError:
+            raise
+        except Exception:
+            self.plan.fail(name, f"This is a fault in nullsig:\n{traceback.format_exc()}")
+        note.unlink(missing_ok=True)
+
+    def _prepare(self, name: str) -> None:
+        plan, keys = self.plan, self.plan.keys(name)
+        store, cost = WorkStore(plan.out / name, keys.samples), None
+        if (plan.folder / "forced").exists():
+            shutil.rmtree(store.folder, ignore_errors=True)
+        if (plan.folder / "forced").exists() or not plan.results.record(name, keys.results):
+            cost = store.prepared_cost() or self._prepare_afresh(name, keys, store)
+        write_json(plan.folder / "prepared" / name, {"keys": keys, "cost": cost})
+
+    def _prepare_afresh(self, name: str, keys: Keys, store: WorkStore) -> Cost:
+        from nullsig.analysis.steps import Analysis
+        from nullsig.registry import ITEMSETS, TOTAL
+
+        analysis = Analysis(_read(self.plan, name), self._options(name))
+        ranges, seconds = analysis.time_first_samples()
+        cost = Cost(
+            seconds,
+            sum(batch.values.nbytes for batch in ranges[0].batches.values()),
+            seconds * analysis.mixing_cost,
+            resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * BYTES_PER_RSS_UNIT,
+            analysis.observed.get(ITEMSETS, {}).get(TOTAL, 0),
+            sum(map(len, analysis.observed.values())) * len(analysis.null_samples),
+        )
+        self._check_unchanged(keys.files)
+        store.discard_other_keys()
+        for drawn in ranges:
+            store.save_range(drawn)
+        store.save_prepared(analysis, cost)
+        return cost
+
+    def _sample(self, task: Task) -> None:
+        analysis, store, cost = self._open(task.name)
+        if task.step == "mixing":
+            store.traces(analysis)
+            self._add_progress(task.seconds)
+            return
+        seconds = RANGE_SECONDS if self.workers == 1 else 0.5
+        size = max(seconds / cost.sample_seconds, analysis.options.samples / MOST_RANGES)
+        size = min(size, manifest.MOST_RANGE_BYTES / max(cost.sample_bytes, 1))
+        # An earlier attempt at this job may have saved some.
+        missing = store.ranges(task.stop)[1]
+        own = [range(max(gap.start, task.start), gap.stop) for gap in missing]
+        ranges = [part for gap in own if gap for part in split(gap, int(size))]
+        for drawn in map_in_threads(analysis.sample, ranges, self.workers):
+            store.save_range(drawn)
+            self._add_progress(len(drawn.indices) * cost.sample_seconds)
+            if self.plan.has_failed(task.name):
+                return
+
+    def _aggregate(self, name: str) -> None:
+        from nullsig.analysis.result import Result
+        from nullsig.report.dataset_files import write_dataset_files
+
+        plan, (analysis, store, _) = self.plan, self._open(name)
+        result = Result(analysis, partial(store.batches, analysis), store.traces(analysis))
+        key = Keys(*self._prepared(name)["keys"]).results
+        with self._replacing(name, key, analysis.data.sha256) as (folder, record):
+            record["keys"] = plan.datasets[name]
+            record["summary"] = write_dataset_files(result, name, folder)
+            if plan.datasets[name]["pubmed"] and (records := plan.input_file(name)):
+                shutil.copy(records.with_name("pmids.txt"), folder)
+
+    def _publish_experiment(self, name: str, write: Callable[[Path], Any]) -> None:
+        def work() -> None:
+            key = self.plan.keys(name).results
+            if (self.plan.folder / "forced").exists() or not self.plan.results.record(name, key):
+                with self._replacing(name, key, None) as (folder, record):
+                    record["summary"] = write(folder)
+
+        self._attempt(name, work)
+
+    def _calibrated(self, case: str) -> list[Any]:
+        config = self.plan.config
+        store = WorkStore(self.plan.out / "calibration", self.plan.keys("calibration").samples)
+        if (rates := read_json(store.folder / f"{case}.json")) is None:
+            from nullsig.config.run import CalibrationOptions
+            from nullsig.experiments.calibration import calibrate
+
+            rates = calibrate(case, CalibrationOptions.parse(config["calibration"]), config["seed"])
+            write_json(store.folder / f"{case}.json", rates)
+        return rates
+
+    @contextmanager
+    def _replacing(self, name: str, key: str, sha256: str | None) -> Iterator[tuple[Path, dict]]:
+        with self.plan.results.replacing(name, self.plan.origin(name, sha256), key) as staged:
+            yield staged
+            self._check_unchanged({})
+
+    def _open(self, name: str) -> tuple["Analysis", WorkStore, Cost]:
+        note = self._prepared(name)
+        keys = Keys(*note["keys"])
+        store = WorkStore(self.plan.out / name, keys.samples)
+        analysis = store.load_prepared(self._options(name))
+        # The data is in the store, and only the files of the user's statistics are read again.
+        source = str(self.plan.input_file(name))
+        self._check_unchanged({file: keys.files[file] for file in keys.files.keys() - {source}})
+        return analysis, store, Cost(*note["cost"])
+
+    def _check_unchanged(self, files: dict[str, str]) -> None:
+        """Work is about to be saved as that of these files, in a folder that this run owns."""
+        if not self.plan.is_current():
+            sys.exit(f"A later run has taken over {self.plan.out}.")
+        if changed := [path for path, planned in files.items() if digest(Path(path)) != planned]:
+            raise ConfigError(f"{changed[0]} changed during the run. Run the same command again.")
+
+    def _prepared(self, name: str) -> dict[str, Any]:
+        return read_json(self.plan.folder / "prepared" / name)
+
+    def _options(self, name: str) -> AnalysisOptions:
+        keys = self.plan.datasets[name]
+        return AnalysisOptions.parse({key: keys[key] for key in AnalysisOptions.model_fields})
+
+    def _tasks(self, step: str, job: int | str) -> list[Task]:
+        return manifest.tasks_of(read_json(self.plan.folder / "manifest.json"), step, job)
+
+    def _add_progress(self, seconds: float) -> None:
+        self._seconds_done += seconds
+        write_json(self.plan.folder / "progress" / f"{self.label}.json", self._seconds_done)
+
+
+def _download(plan: Plan, name: str) -> None:
+    keys, target = plan.datasets[name], plan.input_file(name)
+    assert target
+    if keys["url"]:
+        from nullsig.io.download import fetch
+
+        fetch(keys["url"], target, keys["sha256"], plan.config["mirror"])
+    else:
+        from nullsig.config.run import PubmedOptions
+        from nullsig.io.pubmed.fetch import fetch_pubmed
+
+        lock = plan.results.private / "ncbi.lock"
+        fetch_pubmed(PubmedOptions.parse(keys["pubmed"]), target.parent, lock)
+
+
+def _read(plan: Plan, name: str) -> "Dataset":
+    from nullsig.io.api import dataset_from_reading, read
+    from nullsig.io.download import check_sha256
+
+    keys, file = plan.datasets[name], plan.input_file(name)
+    options = {key: keys[key] for key in ReadOptions.model_fields}
+    if not file:
+        from nullsig.io.examples import EXAMPLES
+
+        return dataset_from_reading(EXAMPLES[keys["example"]](), ReadOptions.parse(options), name)
+    if not os.path.lexists(file):
+        raise InputError(f"{file} does not exist. A relative path starts at the config's folder.")
+    if keys["sha256"]:
+        check_sha256(file, keys["sha256"])
+    try:
+        data = replace(read(file, **options), name=name)
+    except InputError as error:
+        origin = f"\nThe file came from {keys['url']}. Delete it to fetch it again."
+        raise InputError(f"{error}{origin if keys['url'] else ''}") from None
+    if search := keys["pubmed"]:
+        dates = f"from {search['since']} to" if search["since"] else "until"
+        note = f"Searched PubMed for {search['query']!r}, published {dates} {search['until']}."
+        data = replace(data, notes=[note, *data.notes])
+    return data

@@ -1,0 +1,218 @@
+"""The plan of one run: its config, its inputs, and the folder in which its jobs leave notes.
+
+Snakemake decides the order of jobs and where they run. What a job can reuse is decided by a hash of
+all that its result depends on, so neither dates nor Snakemake's records can leave a stale number.
+
+One run at a time owns a results folder. Jobs can outlive a run that is killed, so each carries its
+run's token, and works only while the folder has that token.
+"""
+
+import math
+import os
+import re
+import shutil
+import uuid
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+from nullsig._files import file_sha256, hash_of, is_intact, read_json, write_json, write_text
+from nullsig._package import dependency_versions, library_hash
+from nullsig.config.options import BudgetOptions, own_statistic
+from nullsig.config.run import EXPERIMENTS
+from nullsig.errors import ConfigError, InputError
+from nullsig.io.download import download_path, refuse_ambiguous_mirror
+from nullsig.report.results_folder import Origin, ResultsFolder
+
+TOKEN_VARIABLE = "NULLSIG_RUN"
+KEYS_OF_NO_RESULT = {*BudgetOptions.model_fields, "samples_per_job"}
+KEYS_OF_NO_SAMPLE = {"samples", "alpha", "select", "save_samples"}
+SMALL_FILE_BYTES, DATASETS_PER_JOB = 200_000, 25
+_held_locks: list[object] = []
+
+
+class Keys(NamedTuple):
+    """Hashes of all that a dataset's samples, and its results, depend on."""
+
+    samples: str
+    results: str
+    files: dict[str, str]
+    """The input and the statistics' files, with their hashes."""
+
+
+@dataclass
+class Plan:
+    config: dict[str, Any]
+    """As `Config.resolved` gives it."""
+    config_file: str | None
+    """None for `nullsig test`, whose report also covers the folder's other datasets."""
+    software: dict[str, str]
+    groups: list[list[str]]
+    """The datasets of each job that prepares."""
+    id: str
+    """Stays the same from run to run only while there is nothing to do."""
+    token: str
+
+    @classmethod
+    def draw_up(
+        cls, config: dict[str, Any], config_file: str | None, *, claim: bool, afresh: bool = False
+    ) -> Self:
+        """With `claim`, take over the results folder until this process ends."""
+        software = {"nullsig": library_hash()} | dependency_versions()
+        plan = cls(config, config_file, software, [], uuid.uuid4().hex[:8], run_token())
+        refuse_ambiguous_mirror(plan.datasets, config["mirror"])
+        plan.results.refuse_foreign_files(plan.names)
+        if claim:
+            _held_locks.append(plan.results.lock())
+        plan._refuse_to_replace_other_data()
+        plan.groups, last = plan._group_datasets(), cls.load(plan.out)
+        is_repeat = last and (last.config, last.software) == (config, software) and not afresh
+        if last and is_repeat and last.config_file == config_file and last._is_finished():
+            plan.id, plan.groups = last.id, last.groups
+        if claim:
+            plan._move_in()
+        return plan
+
+    @classmethod
+    def load(cls, out: Path) -> Self | None:
+        """The plan of the last run in a results folder."""
+        stored = read_json(ResultsFolder(out).private / "plan.json")
+        return cls(**stored) if stored and stored.keys() == cls.__annotations__.keys() else None
+
+    @property
+    def out(self) -> Path:
+        return Path(self.config["out"])
+
+    @property
+    def results(self) -> ResultsFolder:
+        return ResultsFolder(self.out)
+
+    @property
+    def folder(self) -> Path:
+        return self.results.private / "runs" / self.id
+
+    @property
+    def datasets(self) -> dict[str, dict[str, Any]]:
+        return self.config["datasets"]
+
+    @property
+    def names(self) -> list[str]:
+        """Of the datasets and the experiments, each of which has a folder."""
+        return [*self.datasets, *filter(self.config.get, EXPERIMENTS)]
+
+    @property
+    def downloads(self) -> list[str]:
+        return [name for name, keys in self.datasets.items() if keys["url"] or keys["pubmed"]]
+
+    def input_file(self, name: str) -> Path | None:
+        """Where the dataset's file is, or will be once it is downloaded."""
+        keys = self.datasets[name]
+        if name in self.downloads:
+            return self.out / name / "download" / download_path(keys, self.config["mirror"])
+        return keys["path"] and Path(keys["path"])
+
+    def origin(self, name: str, sha256: str | None) -> Origin:
+        keys = self.datasets.get(name) or {"path": None, "url": None, "example": name}
+        source = self.results.relative(keys["path"]) if keys["path"] else keys["url"]
+        config = self.config_file and self.results.relative(self.config_file)
+        return Origin(source or str(keys["example"] or keys["pubmed"]), sha256, config)
+
+    def keys(self, name: str) -> Keys:
+        """This reads the dataset's files."""
+        if name not in self.datasets:
+            keys = self.config[name] | {"seed": self.config["seed"], "software": self.software}
+            return Keys(hash_of(keys | {"cases": None}), hash_of(keys), {})
+        keys = {k: value for k, value in self.datasets[name].items() if k not in KEYS_OF_NO_RESULT}
+        own = [found[0] for found in map(own_statistic, keys["statistics"] or []) if found]
+        files = {str(file): digest(file) for file in (self.input_file(name), *own) if file}
+        # Only the content of a file counts, so a project can be moved.
+        keys["statistics"] = [re.sub(r".*/(?=.*:)", "", each) for each in keys["statistics"] or []]
+        keys |= {"path": None, "files": list(files.values()), "software": self.software}
+        of_samples = {key: keys[key] for key in keys.keys() - KEYS_OF_NO_SAMPLE}
+        return Keys(hash_of(of_samples), hash_of(keys), files)
+
+    def is_current(self) -> bool:
+        """Whether no later run has taken over, and nobody has stopped this one."""
+        try:
+            return (self.results.private / "token").read_text() == self.token
+        except FileNotFoundError:
+            return False
+
+    def stop(self) -> None:
+        (self.results.private / "token").unlink(missing_ok=True)
+
+    def fail(self, name: str, message: str) -> None:
+        """Give up on a dataset or experiment. The first reason stands."""
+        if not self.has_failed(name):
+            write_text(self.folder / "failed" / name, message)
+
+    def has_failed(self, name: str) -> bool:
+        return (self.folder / "failed" / name).exists()
+
+    def failures(self) -> dict[str, str]:
+        failed = filter(self.has_failed, self.names)
+        return {name: (self.folder / "failed" / name).read_text("utf-8") for name in failed}
+
+    def _is_finished(self) -> bool:
+        shared = read_json(self.folder / "shared_files.json")
+        if not shared or not is_intact(self.out, shared) or self.failures():
+            return False
+        return all(self.results.record(name, self.keys(name).results) for name in self.names)
+
+    def _move_in(self) -> None:
+        write_text(self.results.private / "token", self.token)
+        self.results.mark_as_own(self.names)
+        for folder in self.folder.parent.glob("*"):
+            if folder != self.folder:
+                shutil.rmtree(folder, ignore_errors=True)
+        (self.folder / "forced").unlink(missing_ok=True)
+        write_json(self.results.private / "plan.json", asdict(self))
+
+    def _refuse_to_replace_other_data(self) -> None:
+        """A config may replace its own results, but not those of another config or command."""
+        for name in self.datasets if self.config_file is not None else ():
+            held, file = self.results.origin_of(name), self.input_file(name)
+            if not held or held.config in ("", self.origin(name, None).config):
+                continue
+            if self.results.holds_other_data(
+                name, self.origin(name, digest(file) if file else None)
+            ):
+                raise ConfigError(
+                    f"datasets.{name}: {self.out / name} holds the results of other data, "
+                    f"{held.source or 'from a library call'}. Rename the dataset, delete that "
+                    "folder, or choose another results folder (--out DIR)."
+                )
+
+    def _group_datasets(self) -> list[list[str]]:
+        """Starting a job takes longer than preparing a small dataset, so those share jobs."""
+        small = [name for name in self.datasets if self._is_small(name)]
+        n_jobs = max(math.ceil(len(small) / DATASETS_PER_JOB), min(len(small), 2))
+        alone = [[name] for name in self.datasets if name not in small]
+        return alone + [small[job::n_jobs] for job in range(n_jobs)]
+
+    def _is_small(self, name: str) -> bool:
+        file = self.input_file(name)
+        return not file or (file.is_file() and file.stat().st_size < SMALL_FILE_BYTES)
+
+
+def run_token() -> str:
+    """Processes that this one starts, here or on a cluster, inherit it."""
+    return os.environ.setdefault(TOKEN_VARIABLE, uuid.uuid4().hex)
+
+
+def digest(path: Path) -> str:
+    """Empty for what cannot be read. The job that needs it then says why."""
+    with suppress(InputError, OSError):
+        if path.is_dir():
+            from nullsig.io.documents.collection import content_sha256
+
+            return content_sha256(path)
+        if path.is_file():
+            return file_sha256(path)
+    return ""
+
+
+def failure_text(failures: Mapping[str, str]) -> str:
+    return "".join(f"{name}: {message}\n" for name, message in failures.items())

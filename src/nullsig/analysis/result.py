@@ -1,0 +1,196 @@
+"""The result of an analysis: its tables, its verdict and its files."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from nullsig.analysis.mixing import assess_mixing
+from nullsig.analysis.steps import Analysis, BatchSource, Traces
+from nullsig.analysis.summary import NULL_WORDS, Comparison, Summary
+from nullsig.analysis.threads import map_in_threads
+from nullsig.data.dataset import Dataset
+from nullsig.models.maxent.fit import convergence
+from nullsig.models.maxent.model import MaxEntModel
+
+COMPARED_ITERATIONS = 100
+COMPARED_MULTIPLIERS = 3000
+DEGREES_DRAWN = 300
+
+
+class Result:
+    """What `analyse` found. Each table equals the file of its name in a results folder.
+
+    Attributes
+    ----------
+    pvalues : DataFrame
+        A line for each null, statistic and part. Its `attrs` hold the settings that were chosen.
+    itemsets, pairs, tiles, rules : DataFrame or None
+        The patterns of a binary table or of categorical records. An itemset is a list of labels.
+    loglinear : DataFrame or None
+        The log-linear models of categorical records.
+    null_samples : DataFrame
+        Each sample's statistics.
+    verdict : str
+        The summary that the commands print.
+    data : Dataset
+    model : MaxEntModel
+    """
+
+    def __init__(
+        self, analysis: Analysis, source: BatchSource, traces: Traces, workers: int = 1
+    ) -> None:
+        """The step that merges the samples from `source`."""
+        self.analysis, self._traces = analysis, traces
+        self.data: Dataset = analysis.data
+        self.model: MaxEntModel = analysis.model
+        self._statistics = analysis.merge_statistics(source)
+        others = [(each, other) for each in analysis.null_samples for other in each.others]
+        found = list(map_in_threads(lambda pair: analysis.finish(source, *pair), others, workers))
+        self._excerpts = {
+            other.name: own.excerpt for (_, other), own in zip(others, found, strict=True)
+        }
+        self.tables: dict[str, Callable[[], Iterable[pd.DataFrame]]] = {
+            "null_samples": self._null_sample_pieces,
+            **{name: pieces for own in found for name, pieces in own.tables.items()},
+        }
+        """Every table but `pvalues` by name, in pieces."""
+        self._joined: dict[str, pd.DataFrame] = {}
+
+    @cached_property
+    def pvalues(self) -> pd.DataFrame:
+        table = pd.DataFrame([row for _, rows in self._statistics for row in rows])
+        table.attrs = dict(self.analysis.chosen_options)
+        return table
+
+    itemsets = property(lambda self: self.table("itemsets"))
+    pairs = property(lambda self: self.table("pairs"))
+    tiles = property(lambda self: self.table("tiles"))
+    rules = property(lambda self: self.table("rules"))
+    loglinear = property(lambda self: self.table("loglinear"))
+    null_samples = property(lambda self: self.table("null_samples"))
+    # The names of tables that no analysis makes yet.
+    sets = property(lambda self: self.table("sets"))
+    cells = property(lambda self: self.table("cells"))
+    associations = property(lambda self: self.table("associations"))
+
+    def table(self, name: str) -> pd.DataFrame | None:
+        """The table of this name, or None if this analysis has none."""
+        if name in self.tables and name not in self._joined:
+            self._joined[name] = pd.concat(self.tables[name](), ignore_index=True)
+            self._joined[name].attrs |= self.analysis.chosen_options
+        return self._joined.get(name)
+
+    @cached_property
+    def summary(self) -> Summary:
+        """All that the report says, as plain data."""
+        analysis, comparisons = self.analysis, []
+        for each, (table, rows) in zip(analysis.null_samples, self._statistics, strict=True):
+            null, points = each.null, self._traces.get(each.key, [])
+            rounds = null.resolved_options["swap_rounds"] if points else None
+            words = {key: getattr(null, key) for key in NULL_WORDS}
+            mixing = assess_mixing(points, rounds, table) if rounds else None
+            comparisons.append(
+                Comparison(null.name, each.variant.name, rows, words, rounds, points, mixing)
+            )
+        settings = analysis.options.model_dump(mode="json") | analysis.chosen_options
+        described = self.data.describe() | {"sha256": self.data.sha256}
+        fit = _fit_record(self.data, self.model)
+        return Summary(self.data.name, described, settings, fit, comparisons, self._excerpts)
+
+    @property
+    def sample_values(self) -> dict[tuple[str, str, str], NDArray]:
+        """The samples' values by null, statistic and part."""
+        return {
+            (row.null, row.statistic, row.part): values[1:]
+            for table, rows in self._statistics
+            for row, values in zip(rows, table.values, strict=True)
+        }
+
+    @property
+    def verdict(self) -> str:
+        from nullsig.report.verdict import verdict_text
+
+        return verdict_text(self.summary)
+
+    def write(self, folder: str | PathLike[str] = "results") -> Path:
+        """Write the tables, figures and report, as `nullsig test` does.
+
+        Results of other data in the folder stay, and the report covers them too.
+
+        Returns
+        -------
+        pathlib.Path
+            The folder with this dataset's files. `report.html` lies beside it.
+        """
+        from nullsig.report.dataset_files import add_to_folder
+
+        return add_to_folder(self, Path(folder).expanduser().resolve())
+
+    def __repr__(self) -> str:
+        return self.verdict.rstrip()
+
+    def _repr_html_(self) -> str:
+        from nullsig.report.page import render_verdict
+
+        return render_verdict(self.summary)
+
+    def _null_sample_pieces(self) -> Iterator[pd.DataFrame]:
+        for table, rows in self._statistics:
+            statistics, parts = np.array(table.keys, object).T
+            step = max(100_000 // len(table.keys), 1)
+            for start in range(0, rows[0].samples, step):
+                values = table.values[:, 1 + start : 1 + start + step].T
+                yield pd.DataFrame(
+                    {
+                        "null": rows[0].null,
+                        "sample": np.arange(start, start + len(values)).repeat(len(parts)),
+                        "statistic": np.tile(statistics, len(values)),
+                        "part": np.tile(parts, len(values)),
+                        "value": values.ravel(),
+                    }
+                )
+
+
+def _fit_record(data: Dataset, model: MaxEntModel) -> dict[str, Any]:
+    """The report sets the solvers side by side, unless the slow one would hold up the run."""
+    solvers = {model.solver: model.iterations}
+    if model.solver == "gradient" or model.n_multipliers <= COMPARED_MULTIPLIERS:
+        solvers["newton" if model.solver == "gradient" else "gradient"] = COMPARED_ITERATIONS
+    runs = {}
+    for solver, most_iterations in solvers.items():
+        start = time.perf_counter()
+        trace = convergence(data, solver, most_iterations)
+        runs[solver] = {"seconds": time.perf_counter() - start, "trace": trace.tolist()}
+    return {
+        "keeps": data.constraints.description,
+        "solvers": runs,
+        "residual": model.residual,
+        "multipliers": model.n_multipliers,
+        "forced_cells": model.forced_cells,
+        "free_cells": model.free_cells,
+        "degrees": _degrees(data, model) if data.kind.network else None,
+    }
+
+
+def _degrees(data: Dataset, model: MaxEntModel) -> dict[str, list[list[float]]]:
+    """Observed, expected and standard deviation, for nodes spread over the range of degrees."""
+    titles = ["Degrees"] if data.kind.undirected else ["Out-degrees", "In-degrees"]
+    sides = zip(
+        (data.row_sums, data.column_sums), model.expected_sums(), model.sum_variances(), strict=True
+    )
+    points = {}
+    for title, (observed, expected, variance) in zip(titles, sides, strict=False):
+        distinct, nodes = np.unique(observed, return_index=True)
+        nodes = nodes[distinct > 0]
+        if len(nodes) > DEGREES_DRAWN:
+            targets = np.geomspace(observed[nodes[0]], observed[nodes[-1]], DEGREES_DRAWN)
+            nodes = nodes[np.unique(np.searchsorted(observed[nodes], targets))]
+        points[title] = np.column_stack([observed, expected, np.sqrt(variance)])[nodes].tolist()
+    return points

@@ -1,1 +1,0 @@
-"""A matrix with its labels, and the ways to get one."""

@@ -1,1 +1,0 @@
-"""From samples to p-values and verdicts."""

@@ -1,0 +1,1 @@
+"""Reading data from files and objects, and writing tables and samples."""

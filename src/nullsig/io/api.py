@@ -1,0 +1,269 @@
+"""From a file, an array, a DataFrame or a NetworkX graph to a checked Dataset."""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from nullsig._files import name_of_file
+from nullsig._text import counted
+from nullsig.config.options import checked_keywords
+from nullsig.config.reading import KindOptions, ReadOptions
+from nullsig.data.dataset import Dataset
+from nullsig.errors import InputError
+from nullsig.io.build import build_dataset
+from nullsig.io.documents.collection import content_sha256
+from nullsig.io.formats import read_file
+from nullsig.io.frame import frame_reading, holds_records
+from nullsig.io.indexing import occurring
+from nullsig.io.networkx_graph import graph_reading
+from nullsig.io.reading import Reading
+from nullsig.io.records import refuse_other_kinds
+
+GIANT_ROW = 10
+
+
+@checked_keywords
+def read(
+    path: str | PathLike[str],
+    *,
+    format: str | None = None,
+    transpose: bool = False,
+    domain: str | None = None,
+    network: str | None = None,
+    self_loops: bool | None = None,
+    sheet: str | int | None = None,
+    separator: str | None = None,
+    header: bool | None = None,
+    encoding: str | None = None,
+    label_column: str | int | None = None,
+    row_column: str | int | None = None,
+    item_column: str | int | None = None,
+    item_labels: str | int | None = None,
+    text_column: str | int | None = None,
+    source_column: str | int | None = None,
+    target_column: str | int | None = None,
+    value_column: str | int | None = None,
+    count_column: str | int | None = None,
+    columns: Sequence[str | int] | str | None = None,
+    ignore_columns: Sequence[str | int] | str | None = None,
+    ignore_items: Sequence[str | int] | str | None = None,
+    where: str | None = None,
+    absent: str | None = None,
+) -> Dataset:
+    """Read a table, a network or categorical records from a file, or documents from a folder.
+
+    What is not given is inferred, where only one reading is sensible. A column is given by its
+    name, or by its position from 1.
+
+    Parameters
+    ----------
+    path : str or path
+    format : {'baskets', 'matrix', 'long', 'edges', 'graph', 'categorical', 'text'}, optional
+    transpose : bool
+        Swap rows and columns. Items are columns.
+    domain, network, self_loops
+        As for `analyse`.
+    sheet, separator, header, encoding : optional
+        A workbook's sheet, the character between fields, whether the first row names the columns,
+        and the text's encoding.
+    label_column : optional
+        The column that names the rows, or `none`.
+    row_column, item_column, item_labels : optional
+        The columns of a long table with the rows, the items and the items' display names.
+    text_column : optional
+        The column with a document on each line.
+    source_column, target_column : optional
+        The columns of an edge list where links start and end.
+    value_column, count_column : optional
+        The column with the weights, or with the counts of a frequency table; or `none`.
+    columns, ignore_columns, ignore_items : list, optional
+        Read only these columns, or leave out these columns or items.
+    where : str, optional
+        Keep only the lines that pass comparisons such as `Quantity > 0`.
+    absent : str, optional
+        The word that means "not present".
+
+    Returns
+    -------
+    Dataset
+        Its `matrix` is a SciPy CSR array, and its `notes` say what was inferred.
+
+    Raises
+    ------
+    NullsigError
+        If the file is faulty, or has more than one sensible reading. The message names the key.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile, nullsig
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     file = pathlib.Path(folder, "shop.txt")
+    ...     _ = file.write_text("tea,milk\\njam\\nmilk,jam,egg\\n")
+    ...     data = nullsig.read(file, format="baskets")
+    >>> data.name, data.shape, data.column_labels
+    ('shop', (3, 4), ['egg', 'jam', 'milk', 'tea'])
+    """
+    keys = dict(locals())
+    file, options = Path(keys.pop("path")), ReadOptions.parse(keys)
+    reading = read_file(file, options)
+    try:
+        data = dataset_from_reading(reading, options, name_of_file(file))
+    except InputError as error:
+        raise InputError(f"{file}: {error}") from None
+    sha256 = content_sha256(file) if file.is_file() or file.is_dir() else None  # not of a pipe
+    keys = options.model_dump(mode="json", exclude_defaults=True)
+    return replace(data, path=file.parent.resolve() / file.name, sha256=sha256, read_with=keys)
+
+
+def dataset_from_reading(reading: Reading, options: ReadOptions, name: str) -> Dataset:
+    if options.transpose:
+        reading = replace(
+            reading,
+            matrix=reading.matrix.T.tocsr(),
+            row_labels=reading.column_labels,
+            column_labels=reading.row_labels,
+            notes=[*reading.notes, "Rows and columns were swapped, as `transpose` asks."],
+        )
+    data = build_dataset(reading, options, name)
+    return replace(data, notes=[*data.notes, *_empty_lines(data), *_giant_rows(data)])
+
+
+def _empty_lines(data: Dataset) -> list[str]:
+    indptr, indices, n_columns, _ = data.cells
+    no_rows = np.diff(indptr) == 0
+    if data.kind.network and not no_rows.any():
+        return []
+    no_columns = ~occurring(n_columns, indices)
+    if data.kind.network:
+        empty = {"isolated node": no_rows & no_columns}
+    else:
+        empty = {"empty row": no_rows, "empty column": no_columns}
+    return [f"Kept {counted(int(are.sum()), noun)}." for noun, are in empty.items() if are.any()]
+
+
+def _giant_rows(data: Dataset) -> list[str]:
+    """A row's pairs grow with the square of its size, so a few rows can decide a result."""
+    if data.kind.network or not data.row_sums.any():
+        return []
+    sizes = data.row_sums.astype(np.float64)
+    is_giant = sizes > GIANT_ROW * np.median(sizes[sizes > 0])
+    lengths = np.diff(data.cells.indptr).astype(np.float64)
+    pairs = lengths * (lengths - 1)
+    of_total, of_pairs = (each[is_giant].sum() / (each.sum() or 1) for each in (sizes, pairs))
+    if is_giant.mean() > 0.05 or (of_total < 0.2 and of_pairs < 0.5):
+        return []
+    return [
+        f"Giant rows hold much of the data: {counted(int(is_giant.sum()), 'row')} of over "
+        f"{GIANT_ROW} times the median size, with {of_total:.0%} of the total and {of_pairs:.0%} "
+        "of the pairs of items. Check that such rows are not errors or bulk records."
+    ]
+
+
+ACCEPTED = (
+    "a Dataset, a two-dimensional array of numbers, a SciPy sparse array, a DataFrame or a "
+    "NetworkX graph"
+)
+
+
+def as_dataset(
+    data: Any, domain: str | None = None, network: str | None = None, self_loops: bool | None = None
+) -> Dataset:
+    """Check any accepted kind of data. The caller's object is never changed."""
+    if isinstance(data, Dataset):
+        if network is None and self_loops is None and domain in (None, data.domain, "binary"):
+            return data.presence() if domain == "binary" and data.kind.weighted else data
+        domain = domain or data.domain
+        self_loops = data.kind.self_loops if self_loops is None else self_loops
+    options = KindOptions.parse({"domain": domain, "network": network, "self_loops": self_loops})
+    reading = _as_reading(data)
+    if reading.variables:
+        refuse_other_kinds(options)
+    dataset = build_dataset(reading, options, data.name if isinstance(data, Dataset) else "data")
+    # Nobody sees this dataset's notes, so a loss that was not asked for must be said aloud.
+    for note in dataset.notes[len(reading.notes) :]:
+        if note.startswith("Dropped") and self_loops is None:
+            warnings.warn(note, stacklevel=3)
+    return dataset
+
+
+def as_records(data: Any, count_column: str | None = None) -> Dataset:
+    """Check categorical data: a Dataset of it, or a DataFrame of records or of frequencies.
+
+    Every column is a variable, but for `count_column`. That is by default a last column named
+    `Freq`, `count` or `n`, and "none" says that there is none.
+    """
+    if _is_frame(data):
+        return build_dataset(frame_reading(data, count_column), KindOptions(), "data")
+    if isinstance(data, Dataset) and data.variables:
+        if count_column is not None:
+            raise InputError("A Dataset already has a row for each record. Leave out count_column.")
+        return data
+    found, hint = type(data).__name__, "Make a DataFrame with a column for each variable."
+    if isinstance(data, Dataset):
+        found, hint = f"data read as {data.format}", "Read the file with format='categorical'."
+    elif isinstance(data, str | PathLike):
+        found, hint = "a path", f"Pass nullsig.read({str(data)!r}, format='categorical')."
+    raise InputError(f"Expected categorical records or a frequency table, not {found}. {hint}")
+
+
+def _is_frame(data: Any) -> bool:
+    return hasattr(data, "columns") and hasattr(data, "index")
+
+
+def _as_reading(data: Any) -> Reading:
+    if isinstance(data, Dataset):
+        labels = data.row_labels, data.column_labels
+        return Reading(
+            data.format, data.matrix, *labels, data.notes, data.kind.network, data.variables
+        )
+    if isinstance(data, str | PathLike):
+        raise InputError(f"Expected {ACCEPTED}. To use a file, pass nullsig.read({str(data)!r}).")
+    if hasattr(data, "is_multigraph"):
+        return graph_reading(data)
+    if _is_frame(data):
+        if holds_records(data):
+            return frame_reading(data, None)
+        return Reading("matrix", _frame_to_csr(data), data.index.tolist(), data.columns.tolist())
+    return Reading("matrix", _array_to_csr(data), None, None)
+
+
+def _array_to_csr(data: Any) -> sparse.csr_array:
+    if np.ma.is_masked(data):
+        raise InputError("The array has masked cells. Every cell needs a value.")
+    try:
+        array = data if sparse.issparse(data) else np.asarray(data)
+    except ValueError as error:
+        raise InputError(f"Expected {ACCEPTED}, not rows of unequal length.") from error
+    if array.ndim != 2 or array.dtype.kind not in "biuf":
+        found = f"{type(data).__name__} of {array.dtype} with shape {array.shape}"
+        raise InputError(f"Expected {ACCEPTED}, not {found}.")
+    return sparse.csr_array(array.astype(np.float32) if array.dtype == np.float16 else array)
+
+
+def _frame_to_csr(frame: Any) -> sparse.csr_array:
+    """Go column by column, so that a sparse frame is never dense as a whole."""
+    if frame.columns.has_duplicates:
+        repeated = frame.columns[frame.columns.duplicated()][0]
+        raise InputError(f"Two columns are named {repeated!r}. Give each item its own name.")
+    rows: list[NDArray] = [np.empty(0, np.int64)]
+    values: list[NDArray] = [np.empty(0)]
+    for label, column in frame.items():
+        if column.dtype.kind not in "biuf":
+            raise InputError(
+                f"Column {label!r} holds {column.dtype}, not numbers. "
+                "Drop it, or make it the index if it names the rows. "
+                "If every column is a categorical variable, pass data.astype('category')."
+            )
+        dense = column.to_numpy(np.float64, na_value=np.nan)
+        rows.append(np.flatnonzero(dense))
+        values.append(dense[rows[-1]])
+    indptr = np.cumsum([len(part) for part in rows])
+    parts = (np.concatenate(values), np.concatenate(rows), indptr)
+    return sparse.csc_array(parts, shape=frame.shape).tocsr()

@@ -1,0 +1,90 @@
+"""Baskets: each line lists the items of one row."""
+
+import re
+from collections import Counter
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from nullsig._text import counted
+from nullsig.errors import InputError
+from nullsig.io.absent import spells
+from nullsig.io.braces import refuse_split_sets
+from nullsig.io.document import Document
+from nullsig.io.fields import FieldType
+from nullsig.io.inference import with_labels
+from nullsig.io.inference.ambiguity_checks import check_baskets
+from nullsig.io.inference.heuristics import has_sequence_marks
+from nullsig.io.layout import Layout
+from nullsig.io.reading import Reading
+from nullsig.io.spelling import label_order, note_near_twins
+from nullsig.io.table import BLANK, Table
+
+
+def read_baskets(document: Document) -> Reading:
+    options, notes = document.options, document.notes
+    if sets := document.sets:
+        layout = Layout(sets, None, [], above=sets.rows(0, 0))
+        notes.append("Read each set in braces as one row.")
+    else:
+        layout = with_labels(document.layout, "baskets", options, notes)
+        refuse_split_sets(layout.body)
+        check_baskets(layout, options, notes)
+    if options.network and layout.label is None:
+        raise InputError("baskets are a network only if each names its node. Give label_column.")
+    table = _without_non_items(layout.data, notes)
+    if options.absent is not None:
+        fields = np.flatnonzero(spells(table, options.absent)[table.codes])
+        table = table.without_fields(fields)
+        notes.append(
+            f"Dropped {options.absent!r}, which is no item, {counted(len(fields), 'time')}."
+        )
+    items = np.flatnonzero(table.counts)
+    if not len(items):
+        raise InputError("no row has an item. Check the separator and the columns chosen.")
+    labels = _item_labels(table, items, layout.comments, notes)
+    order = label_order(labels)
+    column_of = np.zeros(len(table.words), np.int32)
+    column_of[items[order]] = np.arange(len(items))
+    ones = np.ones(len(table.codes), np.int64)
+    matrix = csr_array(
+        (ones, column_of.take(table.codes), table.indptr.astype(np.int32)),
+        shape=(table.n_rows, len(items)),
+    )
+    matrix.sum_duplicates()
+    if repeats := len(table.codes) - matrix.nnz:
+        matrix.data[:] = 1
+        notes.append(f"Merged {counted(repeats, 'repeat')} of an item within a row.")
+    if table.count(FieldType.TEXT):
+        note_near_twins(labels, "items", notes)
+    return Reading("baskets", matrix, layout.row_labels, [labels[at] for at in order])
+
+
+def _without_non_items(table: Table, notes: list[str]) -> Table:
+    if has_sequence_marks(table):
+        is_mark = np.isin(table.values, (-1, -2))
+        table = table.without_fields(np.flatnonzero(is_mark[table.codes]))
+        notes.append("Dropped SPMF's marks -1 and -2, so each sequence is one row of items.")
+    return table.without_fields(np.flatnonzero(table.codes == BLANK))
+
+
+def _item_labels(
+    table: Table, items: np.ndarray, comments: list[str], notes: list[str]
+) -> list[str]:
+    labels = table.spell(items)
+    if "\n" in "".join(labels):
+        code = next(code for code in items if "\n" in table.words[code])
+        raise InputError(
+            f"line {table.line_of(int(np.argmax(table.codes == code)))} opens a quote that runs "
+            "on to later lines. Close it, or remove the line break from the item."
+        )
+    declared = (re.match(r"@ITEM=(\d+)=(.+)", comment) for comment in comments)
+    names = {match[1]: match[2].strip() for match in declared if match}
+    if not names:
+        return labels
+    labels = [names.get(label, label) for label in labels]
+    name, times = Counter(labels).most_common(1)[0]
+    if times > 1:
+        raise InputError(f"the @ITEM lines give {times} items the name {name!r}. Rename them.")
+    notes.append("Named the items from the @ITEM lines.")
+    return labels

@@ -1,0 +1,135 @@
+"""Check a reading's cells, and settle what kind of matrix they are."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nullsig._text import counted
+from nullsig.config.reading import KindOptions
+from nullsig.data.cells import MAX_COUNT_TOTAL, REAL_RANGE, Cells, Kind
+from nullsig.data.dataset import Dataset, Labels
+from nullsig.errors import ConfigError, InputError
+from nullsig.io.reading import Reading
+
+MAX_SIZE = 2**31 - 2
+SYMMETRY_TOLERANCE = 1e-12
+
+
+def build_dataset(reading: Reading, options: KindOptions, name: str) -> Dataset:
+    draft = _Draft(reading)
+    network = options.network or reading.network
+    if network:
+        draft.make_network(network, bool(options.self_loops), options.domain == "binary")
+    elif options.self_loops:
+        raise ConfigError("self_loops: only a network has them. Set `network` too.")
+    kind = Kind(draft.settle_domain(options.domain), network, bool(options.self_loops))
+    matrix, value_type = draft.matrix, np.int64 if kind.domain == "integer" else np.float64
+    values = matrix.data.astype(value_type) if kind.weighted else None
+    indptr, indices = matrix.indptr.astype(np.int32), matrix.indices.astype(np.int32)
+    cells = Cells(indptr, indices, len(draft.columns), values)
+    return Dataset(
+        cells, draft.rows, draft.columns, kind, reading.format, name, draft.notes, reading.variables
+    )
+
+
+class _Draft:
+    """A canonical matrix of finite, positive cells, on its way to a Dataset."""
+
+    def __init__(self, reading: Reading) -> None:
+        matrix = reading.matrix
+        if max(*matrix.shape, matrix.nnz) > MAX_SIZE:
+            raise InputError(f"The limit is {MAX_SIZE:,} rows, columns or non-zero cells.")
+        if 0 in matrix.shape:
+            raise InputError(f"The table has {matrix.shape[0]} rows and {matrix.shape[1]} columns.")
+        if not (matrix.has_canonical_format and matrix.data.all()):
+            # A narrow type could overflow as repeated cells add up.
+            matrix = matrix.astype(bool if matrix.dtype == bool else np.float64)
+            matrix.sum_duplicates()
+            matrix.eliminate_zeros()
+        self.matrix, self.notes = matrix, list(reading.notes)
+        self.rows: Labels = reading.row_labels or range(matrix.shape[0])
+        self.columns: Labels = reading.column_labels or range(matrix.shape[1])
+        bad = ~np.isfinite(matrix.data) | (matrix.data < 0)
+        self._refuse(bad, "Cells must be numbers of 0 or more.")
+
+    def make_network(self, direction: str, self_loops: bool, presence: bool) -> None:
+        if len(self.rows) != len(self.columns):
+            raise InputError(
+                f"A network's matrix is square, and this one has {len(self.rows):,} rows and "
+                f"{len(self.columns):,} columns. For two kinds of node, leave out `network`."
+            )
+        self._align_nodes()
+        looped = np.flatnonzero(self.matrix.diagonal())
+        if len(looped) and not self_loops:
+            self.matrix = self.matrix.copy()  # it may be the caller's
+            self.matrix[looped, looped] = 0
+            self.matrix.eliminate_zeros()
+            dropped = counted(len(looped), "self-loop")
+            self.notes.append(f"Dropped {dropped}. Set `self_loops: true` to keep them.")
+        if direction == "undirected":
+            self._make_symmetric(presence)
+
+    def settle_domain(self, asked: str | None) -> str:
+        values = self.matrix.data
+        n_weighted = np.count_nonzero(values != 1)
+        if asked == "binary" and n_weighted:
+            self.notes.append(f"Read {n_weighted:,} values other than 0 and 1 as present.")
+        if asked == "binary" or not (asked or n_weighted):
+            return "binary"
+        fractional = values != np.floor(values) if values.dtype.kind == "f" else np.array(False)
+        if asked == "real" or (asked is None and fractional.any()):
+            low, high = REAL_RANGE
+            extreme = (values < np.float64(low)) | (values > np.float64(high))
+            self._refuse(extreme, f"Real weights must lie between {low:g} and {high:g}.")
+            return "real"
+        self._refuse(fractional, "Counts must be whole. Use `domain: real` for other weights.")
+        if (total := values.sum(dtype=np.float64)) > MAX_COUNT_TOTAL:
+            raise InputError(
+                f"The counts add up to {total:.3g}, and the limit is {MAX_COUNT_TOTAL:.3g}. "
+                "Set `domain: real` (--domain real)."
+            )
+        if asked is None and n_weighted < 0.05 * len(values):
+            self.notes.append(
+                f"Only {n_weighted:,} of the non-zero cells are above 1. If the data means "
+                "presence, set `domain: binary`."
+            )
+        return "integer"
+
+    def _align_nodes(self) -> None:
+        """Make row i and column i the same node."""
+        if self.rows == self.columns:
+            return
+        rows, columns = list(self.rows), list(self.columns)
+        if rows != columns and set(rows) == set(columns) and len(set(rows)) == len(rows):
+            place = {label: at for at, label in enumerate(columns)}
+            self.matrix = self.matrix[:, [place[label] for label in rows]].sorted_indices()
+            self.notes.append("Put the columns in the order of the rows.")
+        elif rows == list(range(len(rows))):
+            self.rows = self.columns
+        elif list(map(str, rows)) != list(map(str, columns)) and columns != list(range(len(rows))):
+            row, column = next((r, c) for r, c in zip(rows, columns, strict=True) if r != c)
+            raise InputError(
+                f"A network's rows and columns name the same nodes, but row {row!r} stands where "
+                f"column {column!r} does."
+            )
+        self.columns = self.rows
+
+    def _make_symmetric(self, presence: bool) -> None:
+        matrix = (self.matrix.astype(bool) if presence else self.matrix).astype(np.float64)
+        # Real weights may differ by rounding. Counts may not differ at all.
+        allowed = matrix * SYMMETRY_TOLERANCE if (matrix.data % 1).any() else matrix * 0
+        rows, columns = (abs(matrix - matrix.T) > allowed).nonzero()
+        if len(rows):
+            row, column = rows[0], columns[0]
+            raise InputError(
+                f"An undirected network's matrix is symmetric, but from {self.rows[row]!r} to "
+                f"{self.rows[column]!r} it holds {self.matrix[row, column]:.15g}, and back "
+                f"{self.matrix[column, row]:.15g}. Use `network: directed`, or correct the matrix."
+            )
+        self.matrix = self.matrix.maximum(self.matrix.T).tocsr()
+
+    def _refuse(self, wrong: NDArray[np.bool_], hint: str) -> None:
+        if wrong.any():
+            place = int(wrong.argmax())
+            row = self.rows[int(np.searchsorted(self.matrix.indptr, place, side="right")) - 1]
+            column, value = self.columns[self.matrix.indices[place]], self.matrix.data[place]
+            raise InputError(f"row {row!r}, column {column!r} holds {value}. {hint}")

@@ -1,0 +1,81 @@
+"""Categorical data: each line is a record, or a cell of a frequency table with its count."""
+
+import numpy as np
+
+from nullsig._text import counted
+from nullsig.config.reading import ReadOptions
+from nullsig.errors import InputError
+from nullsig.io.document import Document
+from nullsig.io.inference.record_columns import level_column, record_layout
+from nullsig.io.layout import Layout
+from nullsig.io.levels import Column
+from nullsig.io.questions import AS_RECORDS, Question, choice
+from nullsig.io.reading import Reading
+from nullsig.io.records import Origin, ask_about_counts, records_reading, refuse_other_kinds
+from nullsig.io.where import apply_where
+
+
+def read_categorical(document: Document) -> Reading:
+    options = document.options
+    _refuse_keys(options)
+    layout, count, variables = record_layout(*document.split, options, document.notes)
+    _check_lines(layout)
+    layout = apply_where(layout, options.where, document.notes)
+
+    def offer(key: str, value: str, purpose: str) -> str:
+        earlier = (options.ignore_columns or []) if key == "ignore_columns" else []
+        return choice(key, ",".join([*earlier, value]), purpose)
+
+    origin = Origin(lambda row: f"line {layout.body.lines[row]}", offer)
+    column_at = {position: level_column(layout, position) for position in variables}
+    columns = [column_at[position] for position in layout.kept]
+    if count is None and options.count_column is None:
+        ask_about_counts(list(column_at.values()), origin)
+    counts = None if count is None else level_column(layout, count)
+    reading = records_reading(columns, counts, layout.row_labels, origin)
+    if problem := _odd_line(columns, origin):
+        if options.format is None:
+            raise Question(f"{problem} Remove it if it is no record, or use:", [AS_RECORDS]).error()
+        document.notes.append(f"Kept every line as a record, although {problem}")
+    return reading
+
+
+def _odd_line(columns: list[Column], origin: Origin) -> str | None:
+    """A line of units, or a remark at the foot, has a level of its own in every column."""
+    is_odd = np.all([np.bincount(column.codes)[column.codes] == 1 for column in columns], axis=0)
+    if len(columns) < 2 or not is_odd.any() or is_odd.mean() > 0.25:
+        return None
+    return f"no level on {origin.place(int(is_odd.argmax()))} occurs on another line."
+
+
+def _refuse_keys(options: ReadOptions) -> None:
+    refuse_other_kinds(options)
+    if options.transpose:
+        raise InputError(
+            "categorical records cannot be transposed. Leave out `transpose`, and save the file "
+            "with a column for each variable."
+        )
+    if options.ignore_items:
+        raise InputError(
+            "ignore_items does not apply to categorical records, which need a level of each "
+            "variable. Leave out whole variables with ignore_columns."
+        )
+
+
+def _check_lines(layout: Layout) -> None:
+    body, above = layout.body, layout.above
+    is_headed = above.n_rows and above.lengths[-1] >= body.width - 1 and above.lengths[-1] > 1
+    width = max(body.usual_length, int(above.lengths[-1]) if is_headed else 0)
+    is_long = body.lengths > width
+    if is_long.any() and layout.kept[-1] >= width:
+        row = int(is_long.argmax())
+        raise InputError(
+            f"line {body.lines[row]} has {counted(int(body.lengths[row]), 'field')} where most "
+            f"have {width}. Quote a level that holds the separator, or state `separator`."
+        )
+    names = {word: code for code, word in enumerate(body.words) if word in (layout.names or [])}
+    is_header = np.ones(body.n_rows, bool)
+    for position in layout.kept:
+        is_header &= body.column(position) == names.get(layout.name(position), -1)
+    if is_header.any() and len(layout.kept) > 1 and is_header.mean() < 0.2:
+        raise InputError(f"line {body.lines[is_header.argmax()]} repeats the header. Remove it.")

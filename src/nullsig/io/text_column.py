@@ -1,0 +1,27 @@
+"""Documents that stand in a column of a table."""
+
+from nullsig.io.document import Document
+from nullsig.io.documents import words_reading
+from nullsig.io.inference import left_out
+from nullsig.io.questions import AS_TEXT, Question, header_question
+from nullsig.io.reading import Reading
+from nullsig.io.where import apply_where
+
+
+def read_text_column(document: Document) -> Reading:
+    options, notes = document.options, document.notes
+    if options.text_column is None:
+        raise Question(
+            "this is one file, not a folder, a zip of documents or a PubMed export. Use:",
+            [AS_TEXT],
+        ).error()
+    layout = document.layout
+    position = layout.find(options.text_column)
+    if options.header is None and layout.names is None:
+        body = layout.body
+        raise header_question(body.lines[0], body.spell(body.row(0)), "a document").error()
+    layout.refuse_shifted_lines()
+    layout = apply_where(layout, options.where, notes)
+    if unused := set(layout.kept) - {position}:
+        notes.append(left_out(layout, unused))
+    return words_reading(layout.body.spell(layout.body.column(position)), layout.row_labels)

@@ -1,0 +1,92 @@
+"""The search below a projection of at most 64 rows, where an item's rows are one word."""
+
+from numpy import uint64
+from numpy.typing import NDArray
+
+from nullsig._jit import inline, subroutine
+from nullsig._jit.intrinsics import popcount, signed
+from nullsig.mining.packing import HASH_FACTOR
+from nullsig.mining.workspace import NOTE_BITS, WORDS, Found, Record, Slots, emit, has_slots, push
+
+RUN, FAR_RUN = 256, 32
+
+
+@subroutine
+def search_words(state: Record, frames: NDArray, slots: Slots, found: Found) -> None:
+    """Search until the WORDS frames or the fuel run out.
+
+    A frame holds all its frequent items, rivals too, cut down to its own rows.
+    """
+    words, columns, path = slots.words, slots.columns, found.path
+    min_count = state.min_count
+    while state.fuel > 0:
+        frame = frames[uint64(state.depth)]
+        if frame.form != WORDS:
+            return
+        start, stop = frame.start, frame.start + frame.n_items
+        if frame.cursor == frame.n_open:
+            state.depth -= 1
+            continue
+        if not has_slots(state, slots, stop + frame.n_items):
+            return
+        chosen = start + frame.cursor
+        frame.cursor += 1
+        rows = words[uint64(chosen)]
+        if stop - chosen > RUN:
+            held = _far_rival_holds(state, slots, chosen, stop, rows)
+        else:
+            held = _any_holds(words, chosen + 1, stop, rows)
+            state.fuel -= stop - chosen
+        if held:
+            continue
+        state.fuel -= frame.n_items
+        path[uint64(frame.size)] = columns[uint64(chosen)]
+        size, top = frame.size + 1, stop
+        for slot in range(uint64(start), uint64(chosen)):
+            both, column = words[slot] & rows, columns[slot]
+            words[uint64(top)] = both
+            columns[uint64(top)] = column
+            path[uint64(size)] = column
+            size += signed(both == rows)
+            top += signed(popcount(both) >= min_count) - signed(both == rows)
+        emit(state, found, size, popcount(rows))
+        n_open = top - stop
+        if n_open:
+            for slot in range(uint64(chosen + 1), uint64(stop)):
+                both = words[slot] & rows
+                words[uint64(top)] = both
+                top += signed(popcount(both) >= min_count)
+            push(state, frames, frame.form, size, top - stop, n_open, stop)
+
+
+@inline
+def _any_holds(words: NDArray[uint64], start: int, stop: int, rows: uint64) -> bool:
+    """It looks at them all, since a loop that can end early is not vectorised."""
+    held = False
+    for slot in range(uint64(start), uint64(stop)):
+        held |= words[slot] & rows == rows
+    return held
+
+
+@inline
+def _far_rival_holds(state: Record, slots: Slots, chosen: int, stop: int, rows: uint64) -> bool:
+    """Among many items on few rows most words recur, so note which rival held each.
+
+    The hunt starts from the last rival, which stays one for longest. A note may be stale or
+    another word's, so it is only a first guess.
+    """
+    words, note = slots.words, (rows * HASH_FACTOR) >> uint64(64 - NOTE_BITS)
+    guess = slots.holders[note]
+    state.fuel -= 1
+    if chosen < guess < stop and words[guess] & rows == rows:
+        return True
+    while stop > chosen + 1:
+        start = max(stop - FAR_RUN, chosen + 1)
+        state.fuel -= FAR_RUN
+        if _any_holds(words, start, stop, rows):
+            while words[uint64(start)] & rows != rows:
+                start += 1
+            slots.holders[note] = start
+            return True
+        stop = start
+    return False

@@ -1,0 +1,1 @@
+"""Explicit distributions over matrices: MaxEnt and log-linear."""

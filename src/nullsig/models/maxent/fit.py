@@ -1,0 +1,156 @@
+"""Fit the MaxEnt model to data or to given margins."""
+
+from typing import Any
+
+from numpy.typing import ArrayLike, NDArray
+
+from nullsig.config.options import unknown
+from nullsig.data.cells import Kind
+from nullsig.data.constraints import Constraints
+from nullsig.data.dataset import Labels
+from nullsig.errors import ConfigError, FitError
+from nullsig.io.api import as_dataset
+from nullsig.models.maxent.domains import DOMAINS
+from nullsig.models.maxent.margins import checked_sums, grouped_margins
+from nullsig.models.maxent.model import MaxEntModel
+from nullsig.models.maxent.solvers import SOLVERS, TOLERANCE, solve
+
+NETWORKS = "directed", "undirected"
+
+
+def fit(
+    data: Any,
+    *,
+    domain: str | None = None,
+    network: str | None = None,
+    self_loops: bool | None = None,
+    solver: str = "newton",
+) -> MaxEntModel:
+    """Fit the MaxEnt model: independent cells whose expected sums are those of `data`.
+
+    Parameters
+    ----------
+    data : Dataset, array, sparse array, DataFrame or NetworkX graph
+    domain, network, self_loops, solver
+        As for `analyse`.
+
+    Returns
+    -------
+    MaxEntModel
+
+    Examples
+    --------
+    >>> import nullsig
+    >>> print(nullsig.fit([[1, 1, 0], [0, 0, 1]]).mean(0, 2).round(3))
+    0.667
+    """
+    data = as_dataset(data, domain, network, self_loops)
+    labels = data.row_labels, data.column_labels
+    return _accepted(_fit(data.constraints, solver, labels))
+
+
+def fit_margins(
+    row_sums: ArrayLike,
+    column_sums: ArrayLike,
+    *,
+    domain: str = "binary",
+    network: str | None = None,
+    self_loops: bool = False,
+    solver: str = "newton",
+) -> MaxEntModel:
+    """Fit the MaxEnt model to given row and column sums.
+
+    Parameters
+    ----------
+    row_sums, column_sums : array_like
+        The expected sums, which may be fractional. For a directed network, the out-degrees and
+        the in-degrees.
+    domain, network, self_loops, solver
+        As for `analyse`.
+
+    Returns
+    -------
+    MaxEntModel
+
+    Examples
+    --------
+    >>> import nullsig
+    >>> nullsig.fit_margins([2, 1], [1, 1, 1]).expected_sums()[0].round(6)
+    array([2., 1.])
+    """
+    kind = _checked_kind(domain, network, self_loops)
+    rows = checked_sums(row_sums, "row_sums", domain)
+    return _accepted(
+        _fit(Constraints(kind, rows, checked_sums(column_sums, "column_sums", domain)), solver)
+    )
+
+
+def fit_degrees(
+    degrees: ArrayLike, *, domain: str = "binary", self_loops: bool = False, solver: str = "newton"
+) -> MaxEntModel:
+    """Fit the MaxEnt model of an undirected network to given degrees.
+
+    Parameters
+    ----------
+    degrees : array_like
+        Each node's expected degree, or total weight. A self-loop counts twice.
+    domain, self_loops, solver
+        As for `analyse`.
+
+    Returns
+    -------
+    MaxEntModel
+
+    Examples
+    --------
+    >>> import nullsig
+    >>> nullsig.fit_degrees([3, 2, 2, 1], domain="integer").sample(rng=1).shape
+    (4, 4)
+    """
+    kind = _checked_kind(domain, "undirected", self_loops)
+    sums = checked_sums(degrees, "degrees", domain)
+    return _accepted(_fit(Constraints(kind, sums, sums), solver))
+
+
+def convergence(data: Any, solver: str, max_iterations: int) -> NDArray:
+    """The `trace` of a fit that stops after `max_iterations`, converged or not."""
+    data = as_dataset(data)
+    return _fit(data.constraints, solver, None, max_iterations).trace
+
+
+def _checked_kind(domain: str, network: str | None, self_loops: bool) -> Kind:
+    if domain not in DOMAINS:
+        raise ConfigError(unknown("domain", domain, DOMAINS))
+    if network is not None and network not in NETWORKS:
+        raise ConfigError(unknown("network", network, NETWORKS))
+    if self_loops and not network:
+        raise ConfigError("self_loops: only a network has them. Set `network` too.")
+    return Kind(domain, network, bool(self_loops))
+
+
+def _fit(
+    constraints: Constraints,
+    solver: str,
+    labels: tuple[Labels, Labels] | None = None,
+    max_iterations: int | None = None,
+) -> MaxEntModel:
+    if solver not in SOLVERS:
+        raise ConfigError(unknown("solver", solver, SOLVERS))
+    method = SOLVERS[solver]
+    if max_iterations is not None:
+        method = method._replace(max_iterations=max_iterations)
+    kind, row_sums, column_sums = constraints.kind, constraints.row_sums, constraints.column_sums
+    rows, columns, trace = solve(grouped_margins(row_sums, column_sums, kind), method)
+    labels = labels or (range(len(row_sums)), range(len(column_sums)))
+    return MaxEntModel(kind, rows, columns, *labels, solver, trace)
+
+
+def _accepted(model: MaxEntModel) -> MaxEntModel:
+    if not model.residual <= TOLERANCE:
+        raise FitError(
+            f"The fit stopped after {model.iterations} iterations with a margin off by "
+            f"{model.residual:.1e} of its value. It must be within {TOLERANCE:.0e}."
+            + " Use `solver: newton`."
+            * (model.solver != "newton")
+        )
+    return model

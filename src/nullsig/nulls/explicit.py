@@ -1,0 +1,86 @@
+"""Nulls that draw from a fitted model: MaxEnt and log-linear."""
+
+from typing import TYPE_CHECKING
+
+from nullsig._jit.rng import named_stream
+from nullsig.config.options import SamplingOptions
+from nullsig.data.cells import Cells
+from nullsig.data.dataset import Dataset
+from nullsig.models.cell_model import CellModel
+from nullsig.nulls.base import Null
+
+if TYPE_CHECKING:
+    from nullsig.models.loglinear.model import LoglinearModel
+
+
+class MaxEntNull(Null):
+    exact = False
+    assumes = (
+        "Cells are independent, and each row and column has the data's total on average. "
+        "Its p-values are approximate."
+    )
+    contrast = (
+        "A MaxEnt sample keeps the totals only on average. That extra spread can widen a "
+        "statistic’s range and shift it, even for data with nothing to find: a row that comes out "
+        "too long, for one, gains more itemsets than a short one loses. So a verdict comes only "
+        "from a null that keeps the totals exactly."
+    )
+
+    def draw(self, index: int) -> Cells:
+        return self.model.draw(named_stream(self.seed, "maxent", index))
+
+    @property
+    def methods(self) -> str:
+        return (
+            f"The maximum-entropy null, whose expected {self.keeps} are the observed ones "
+            "(De Bie, 2009), served as an approximate reference."
+        )
+
+
+class LoglinearNull(Null):
+    """Its name is a formula. It is exact if that is decomposable, and else a bootstrap."""
+
+    hint = "Add a decomposable model, such as `independence`, to `nulls`."
+    contrast = (
+        "A log-linear null keeps the marginal tables that its terms name. The more it grants, the "
+        "less is left to be surprising. No other kind of null respects that a record has one level "
+        "of each variable."
+    )
+
+    def __init__(
+        self, name: str, data: Dataset, model: CellModel, options: SamplingOptions
+    ) -> None:
+        # Other kinds of data do not wait for this import.
+        from nullsig.models.loglinear.model import fit_loglinear
+
+        super().__init__(name, data, model, options)
+        self.fitted = fit_loglinear(data, name)
+        self.exact = self.fitted.exact
+
+    def draw(self, index: int) -> Cells:
+        return self.fitted.sample(self.seed, index).to_cells()
+
+    @property
+    def assumes(self) -> str:
+        if self.fitted.model_class == "independence":
+            return "The variables are independent, and each level keeps exactly its count."
+        kept = "exactly" if self.exact else "only on average"
+        return (
+            f"The variables depend on each other only through {self.fitted.formula}, and the "
+            f"table of counts of each of these terms is kept {kept}."
+        )
+
+    @property
+    def keeps(self) -> str:
+        is_simplest = self.name == "independence"
+        return "frequencies of single levels" if is_simplest else f"terms of {self.name}"
+
+    @property
+    def methods(self) -> str:
+        how = "from its fitted distribution, as an approximate reference"
+        how = "exactly, given its marginal tables" if self.exact else how
+        return f"The log-linear null {self.name} was sampled {how}."
+
+    @property
+    def scoring_model(self) -> "LoglinearModel":
+        return self.fitted

@@ -1,0 +1,275 @@
+"""The figures of one dataset."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import to_rgba
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, NullLocator
+from numpy.typing import NDArray
+
+from nullsig._text import shortened
+from nullsig.analysis.pvalues import HIGHER, LOWER, Row
+from nullsig.analysis.summary import Comparison, Summary, clearest_first
+from nullsig.registry import ITEMSETS, TOTAL, is_formula
+from nullsig.report.canvas import COLOURS, GREY, INK, THOUSANDS, Samples, null_colours, panels
+from nullsig.report.wording import null_label, number, row_title
+
+
+def dataset_figures(summary: Summary, samples: Samples) -> Iterator[tuple[str, Figure]]:
+    if summary.pairs and summary.pairs["n_pairs"]:
+        yield "pairs", pair_map(summary.pairs["map"])
+    if ITEMSETS in summary.statistics:
+        yield ITEMSETS, itemsets_by_size(summary, samples)
+    if "triads" in summary.statistics:
+        yield "triads", triad_profile(summary.leading_rows("triads"))
+    if rows := rows_to_draw(summary):
+        yield "histograms", null_histograms(rows, summary.nulls, samples)
+    if summary.kind.network:
+        yield "degrees", degree_check(summary)
+    if summary.models:
+        yield "graph", independence_graph(summary.models["shown"])
+    if not all(map(is_formula, summary.nulls)):
+        yield "fit", convergence(summary)
+    for comparison in summary.comparisons:
+        if comparison.mixing:
+            yield f"mixing_{comparison.variant}".rstrip("_"), mixing(comparison)
+
+
+LABEL_LENGTH = 26
+
+
+def pair_map(mapped: dict[str, Any]) -> Figure:
+    names = [shortened(name, LABEL_LENGTH) for name in mapped["names"]]
+    side, margin = min(max(0.3 * len(names), 2.5), 5.6), 0.25 + 0.068 * max(map(len, names))
+    width, height = 9, side + margin + 0.1
+    figure, left = Figure(figsize=(width, height)), (width - side + margin - 1.1) / 2
+    axes = figure.add_axes((left / width, margin / height, side / width, side / height))
+    ratios = np.ma.masked_array(mapped["log2_ratios"], np.eye(len(names), dtype=bool))
+    limit = float(np.clip(np.ceil(np.abs(ratios).max()), 1, 3))
+    cells = axes.imshow(ratios, cmap="RdBu_r", vmin=-limit, vmax=limit, interpolation="none")
+    rows, columns = np.nonzero(mapped["significant"])
+    axes.plot(columns, rows, "o", color=INK, markeredgecolor="white", markersize=4, mew=0.5)
+    axes.set_xticks(range(len(names)), names, rotation=90, fontsize=8)
+    axes.set_yticks(range(len(names)), names, fontsize=8)
+    axes.tick_params(length=0)
+    axes.spines[:].set_visible(False)
+    bar_axes = figure.add_axes(
+        ((left + side + 0.25) / width, margin / height, 0.015, side / height)
+    )
+    bar = figure.colorbar(cells, bar_axes, extend="both", label="Observed over expected")
+    steps = range(-int(limit), int(limit) + 1)
+    bar.set_ticks(steps, labels=[f"{2**step}" if step >= 0 else f"1/{2**-step}" for step in steps])
+    return figure
+
+
+def itemsets_by_size(summary: Summary, samples: Samples) -> Figure:
+    figure, (axes,) = panels(1, 4.2)
+    sized = [row for row in summary.rows if row.statistic == ITEMSETS and row.part != TOTAL]
+    observed = {int(row.part): row.observed for row in sized}
+    nulls, highest = (
+        list(dict.fromkeys(row.null for row in sized)),
+        max(observed.values(), default=0),
+    )
+    for place, null in enumerate(nulls):
+        colour = null_colours(summary.nulls)[null]
+        parts, width = [row.part for row in sized if row.null == null], 0.72 / len(nulls)
+        values = np.array([samples[null, ITEMSETS, part] for part in parts])
+        shift = (place - (len(nulls) - 1) / 2) * width
+        _boxes(
+            axes,
+            np.array(parts, int) + shift,
+            values,
+            width,
+            colour,
+            null_label(summary.nulls, null),
+        )
+        highest = max(highest, values.max())
+    sizes = range(1, max(observed, default=1) + 1)
+    counts = [observed.get(size, 0) for size in sizes]
+    axes.plot(sizes, counts, "o-", color=INK, markersize=4, linewidth=1.2, label="the data")
+    # Logarithmic from 1 up, with a place for 0.
+    axes.set_yscale("symlog", linthresh=1, linscale=0.45)
+    axes.set(ylim=(-0.2, max(highest, 4) * 2.5), xlim=(0.4, sizes[-1] + 0.6))
+    axes.set_xlabel(
+        f"Items in the itemset, at a minimum count of {summary.settings['min_count']:,}"
+    )
+    axes.set_ylabel("Closed itemsets (log scale)")
+    axes.xaxis.set_major_locator(MaxNLocator(20, integer=True, min_n_ticks=1))
+    axes.yaxis.set_major_formatter(THOUSANDS)
+    axes.grid(axis="y", alpha=0.25)
+    axes.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=4, borderaxespad=0)
+    return figure
+
+
+def _boxes(
+    axes: Axes, positions: np.ndarray, values: np.ndarray, width: float, colour: str, label: str
+) -> None:
+    """Boxes span the middle half of the samples, and whiskers all of them."""
+    least, low, median, high, most = np.percentile(values, [0, 25, 50, 75, 100], axis=1)
+    half = 0.45 * width
+    axes.vlines(positions, least, most, colour, linewidth=1)
+    face = to_rgba(colour, 0.35)
+    axes.bar(positions, high - low, 2 * half, low, color=face, edgecolor=colour, label=label)
+    axes.hlines(median, positions - half, positions + half, colour, linewidth=1.8)
+
+
+PARTS_DRAWN = 3
+MOST_BINS = 30
+
+
+def rows_to_draw(summary: Summary) -> list[Row]:
+    """Every plain number, and the most extreme parts of the other statistics."""
+    chosen = []
+    for statistic in summary.statistics:
+        if statistic != ITEMSETS:
+            chosen += clearest_first(summary.leading_rows(statistic))[:PARTS_DRAWN]
+    return chosen
+
+
+def null_histograms(rows: list[Row], nulls: list[str], samples: Samples) -> Figure:
+    figure, all_axes = panels(len(rows), 2.5, left=0.04)
+    legend: dict[str, Any] = {}
+    for axes, row in zip(all_axes, rows, strict=True):
+        legend["the data"] = axes.axvline(row.observed, color=INK, linewidth=1.8, zorder=3)
+        for null, colour in null_colours(nulls).items():
+            if (null, row.statistic, row.part) in samples:
+                values = samples[null, row.statistic, row.part]
+                legend[null_label(nulls, null)] = _histogram(axes, values, colour)
+        axes.set_title(row_title(row)[:44])
+        axes.set(yticks=[], ylim=(0, 1.05))
+        axes.spines["left"].set_visible(False)
+        axes.xaxis.set_major_locator(MaxNLocator(8 if len(rows) == 1 else 4))
+        axes.xaxis.set_major_formatter(lambda x, _: f"{x:.5g}" if abs(x) >= 1e8 else f"{x:,.8g}")
+    figure.legend(legend.values(), legend, loc="lower center", ncols=len(legend), borderaxespad=0)
+    return figure
+
+
+def _histogram(axes: Axes, values: NDArray, colour: str) -> object:
+    """Each null is scaled to its own peak, since their widths can differ a hundredfold."""
+    low, high = values.min(), values.max()
+    if (values == np.round(values)).all() and high - low < 1e6 and abs(high) < 1e14:
+        step = np.ceil((high - low + 1) / MOST_BINS)
+        edges = low - 0.5 + step * np.arange(np.ceil((high - low + 1) / step) + 1)
+    else:
+        edges = np.linspace(low, high, MOST_BINS + 1)
+    heights = np.histogram(values, edges)[0]
+    style = {"facecolor": f"{colour}55", "edgecolor": colour, "linewidth": 1}
+    axes.use_sticky_edges = False
+    return axes.stairs(heights / heights.max(), edges, fill=True, **style)  # type: ignore[arg-type]
+
+
+UNCONNECTED = ("003", "012", "102")
+
+
+def triad_profile(rows: list[Row]) -> Figure:
+    figure, (axes,) = panels(1, 3.4)
+    rows = [row for row in rows if row.part not in UNCONNECTED]
+    scores = np.array([row.z for row in rows])
+    limit = 1.15 * max(np.abs(scores[np.isfinite(scores)]).max(initial=0), 3)
+    colours = [COLOURS["swap"] if row.verdict in (HIGHER, LOWER) else GREY for row in rows]
+    bars = axes.bar([row.part for row in rows], scores.clip(-limit, limit), color=colours)
+    axes.bar_label(bars, [number(row.observed) for row in rows], padding=2, fontsize=8)
+    axes.axhline(0, color=INK, linewidth=0.8)
+    axes.margins(y=0.12)
+    axes.use_sticky_edges = False
+    axes.set(ylabel=f"z under the {rows[0].null} null", xlabel="Triad", title="Triad profile")
+    return figure
+
+
+def degree_check(summary: Summary) -> Figure:
+    sides = summary.fit["degrees"]
+    figure, all_axes = panels(len(sides), 3.2)
+    for axes, (title, points) in zip(all_axes, sides.items(), strict=True):
+        observed, expected, sd = np.reshape(points, (-1, 3)).T
+        if len(observed):
+            axes.plot(observed, observed, color=GREY, linewidth=1)
+            lowest = np.maximum(expected - sd, observed / 10)
+            axes.vlines(observed, lowest, expected + sd, COLOURS["maxent"], alpha=0.45, linewidth=1)
+            axes.loglog(observed, expected, "o", color=COLOURS["maxent"], markersize=3.5)
+        axes.set(xlabel="Observed", ylabel="Expected under MaxEnt", title=title)
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set_major_formatter(THOUSANDS if observed.max(initial=0) < 1e6 else "{x:.0e}")
+            axis.set_minor_formatter("")
+    return figure
+
+
+SOLVER_COLOURS = {"newton": COLOURS["maxent"], "gradient": GREY}
+
+
+def convergence(summary: Summary) -> Figure:
+    figure, (gradient_axes, dual_axes) = panels(2, 2.8)
+    for solver, run in summary.fit["solvers"].items():
+        objective, squared_gradient, _ = np.array(run["trace"]).T
+        style = {"color": SOLVER_COLOURS[solver], "marker": "o", "markersize": 3.5, "label": solver}
+        # An exact 0 has no place on a log scale.
+        gradient_axes.semilogy(np.where(squared_gradient > 0, squared_gradient, 1e-30), **style)
+        dual_axes.plot(objective, **style)
+    gradient_axes.yaxis.set_major_formatter("{x:.0e}")
+    gradient_axes.yaxis.set_minor_locator(NullLocator())
+    gradient_axes.set_title("Squared norm of the gradient")
+    dual_axes.yaxis.set_major_formatter("{x:,.8g}")
+    dual_axes.set_title("Lagrange dual")
+    dual_axes.legend(loc="upper right")
+    for axes in (gradient_axes, dual_axes):
+        axes.set_xlabel("Iteration")
+        axes.xaxis.set_major_locator(MaxNLocator(7, integer=True, min_n_ticks=1))
+    return figure
+
+
+def mixing(chain: Comparison) -> Figure:
+    assert chain.mixing
+    assert chain.rounds
+    figure, (moved_axes, value_axes) = panels(2, 2.8)
+    row, points, colour = (
+        chain.row(chain.mixing.key),
+        chain.checkpoints,
+        null_colours([chain.null])[chain.null],
+    )
+    rounds = [point.rounds for point in points]
+    style: dict[str, Any] = {"color": colour, "ms": 4, "alpha": 0.7}
+    moved_axes.plot(rounds, [100 * point.moved for point in points], "o", **style)
+    moved_axes.set_title("Share of the data that has moved (%)")
+    spread = 2 * row.null_sd
+    value_axes.axhspan(row.null_mean - spread, row.null_mean + spread, color=colour, alpha=0.15)
+    value_axes.plot(
+        rounds, [p.values[row.statistic].get(row.part, 0) for p in points], "o", **style
+    )
+    value_axes.yaxis.set_major_formatter("{x:,.7g}")
+    value_axes.set_title(row_title(row)[:44])
+    for axes in (moved_axes, value_axes):
+        axes.axvline(chain.rounds, color=INK, linestyle="--", linewidth=1)
+        axes.set_xscale("symlog", linthresh=1, linscale=0.3)
+        axes.set(xlabel="Rounds from the data", xlim=(-0.3, 1.3 * max(rounds)))
+        axes.xaxis.set_major_formatter(THOUSANDS)
+    return figure
+
+
+NODE_LABEL_LENGTH = 20
+
+
+def independence_graph(shown: dict[str, Any]) -> Figure:
+    import networkx
+
+    graph = networkx.Graph()
+    graph.add_nodes_from(shown["variables"])
+    graph.add_edges_from(shown["edges"])
+    # Unconnected variables stay in the picture, at the edge of the rest.
+    steps = networkx.floyd_warshall_numpy(graph)
+    steps[np.isinf(steps)] = steps[np.isfinite(steps)].max() / 2 + 1
+    lengths = {a: dict(zip(graph, row, strict=True)) for a, row in zip(graph, steps, strict=True)}
+    places = networkx.kamada_kawai_layout(graph, lengths)
+    figure = Figure(figsize=(9, min(1.45 * math.sqrt(len(graph)), 8)))
+    axes = figure.add_axes((0.1, 0.05, 0.8, 0.9))
+    for a, b in graph.edges:
+        axes.plot(*zip(places[a], places[b], strict=True), color=GREY, linewidth=1.4)
+    box = {"boxstyle": "round,pad=0.35", "facecolor": "#edf6fc", "edgecolor": COLOURS["swap"]}
+    for name, (x, y) in places.items():
+        axes.text(x, y, shortened(name, NODE_LABEL_LENGTH), ha="center", va="center", bbox=box)
+    axes.plot(*np.transpose(list(places.values())), linestyle="none")  # text sets no limits
+    axes.set_aspect(0.6, adjustable="datalim")
+    axes.set_axis_off()
+    return figure

@@ -1,0 +1,73 @@
+"""The files of one dataset's results."""
+
+import hashlib
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from nullsig._files import write_json, write_text
+from nullsig.analysis.pvalues import Row
+from nullsig.config.run import free_name, names_for
+from nullsig.data.dataset import Dataset
+from nullsig.io.write_samples import write_like
+from nullsig.io.write_tables import write_frames, write_tsv
+from nullsig.report.canvas import save_figures
+from nullsig.report.dataset_figures import dataset_figures
+from nullsig.report.page import render_page, write_shared_files
+from nullsig.report.results_folder import PAGE, PVALUES, Origin, ResultsFolder
+
+if TYPE_CHECKING:
+    from nullsig.analysis.result import Result
+    from nullsig.analysis.steps import Analysis
+
+
+def write_dataset_files(result: "Result", name: str, folder: Path) -> dict[str, Any]:
+    """Fill an empty folder, and return the summary as plain data."""
+    summary = result.summary.renamed(name)
+    write_tsv(folder / PVALUES, Row._fields, summary.rows)
+    for table, pieces in result.tables.items():
+        write_frames(folder / f"{table}.tsv", pieces())
+    write_json(folder / "dataset.json", summary.dataset, indent=2)
+    result.model.save(folder / "model.npz")
+    _write_samples(result.analysis, folder / "samples")
+    save_figures(dataset_figures(summary, result.sample_values), folder / "figures")
+    write_text(folder / PAGE, render_page([summary], {name: folder}))
+    return summary._asdict()
+
+
+def add_to_folder(result: "Result", path: Path) -> Path:
+    """Write a library call's result beside those that a results folder has."""
+    results, data = ResultsFolder(path), result.data
+    # A name that the user gave stands for the data, as a file's path does.
+    source = results.relative(data.path) if data.path else data.name * (data.name != "data")
+    origin = Origin(source, data.sha256 or _content_sha256(data))
+    wishes = [data.name, *(names_for(data.path) if data.path else [])]
+    lock = results.lock()
+    try:
+        name = free_name(wishes, lambda wish: results.holds_other_data(wish, origin))
+        results.refuse_foreign_files([name])
+        results.mark_as_own([name])
+        keys = result.analysis.options.model_dump(mode="json")
+        keys |= {"path": data.path and str(data.path)} | data.read_with
+        with results.replacing(name, origin, key="") as (folder, record):
+            record |= {"keys": keys, "summary": write_dataset_files(result, name, folder)}
+        write_shared_files(results, [name], {}, {"seed": keys["seed"]}, with_others=True)
+    finally:
+        lock.release()
+    return path / name
+
+
+def _write_samples(analysis: "Analysis", folder: Path) -> None:
+    names = list(dict.fromkeys(each.null.name for each in analysis.null_samples))
+    for null, variant, *_ in analysis.null_samples if analysis.options.save_samples else []:
+        title = null.name if null.name.isidentifier() else f"model_{names.index(null.name) + 1}"
+        own = folder / (f"{title}_presence" if variant.name == "presence" else title)
+        own.mkdir(parents=True)
+        for index in range(analysis.options.save_samples):
+            write_like(variant.data, null.draw(index), own / f"sample_{index}")
+
+
+def _content_sha256(data: Dataset) -> str:
+    digest = hashlib.sha256(repr((data.shape, list(data.column_labels))).encode())
+    for array in (data.matrix.indptr, data.matrix.indices, data.matrix.data):
+        digest.update(array.tobytes())
+    return digest.hexdigest()

@@ -1,1 +1,0 @@
-"""Figures, as SVG for the page and PNG for slides and papers."""

@@ -1,0 +1,134 @@
+"""A results folder: whose files it holds, and how new ones replace old ones without loss."""
+
+import os
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
+
+from filelock import BaseFileLock, FileLock, Timeout
+
+from nullsig._files import RESULTS_MARK, checksums, is_intact, read_json, write_json
+from nullsig._package import library_hash
+from nullsig.errors import ConfigError
+
+PAGE, PVALUES, PROVENANCE = SHARED_FILES = ("report.html", "pvalues.tsv", "provenance.json")
+RECORD = "summary.json"
+TABLES = ("null_samples", "itemsets", "pairs", "tiles", "rules", "loglinear")
+DATASET_FILES = (
+    *(f"{table}.tsv" for table in TABLES),
+    *(PAGE, PVALUES, "dataset.json", "model.npz", "pmids.txt", "figures", "samples"),
+    *("fits.tsv", "rates.tsv"),
+)
+"""All that the results of a dataset or an experiment can consist of."""
+SECONDS_FOR_LOCK = 3
+
+
+class Origin(NamedTuple):
+    """Tells one dataset from another of the same name."""
+
+    source: str
+    """A file's path from the results folder, a url or the like. Empty for data in memory."""
+    sha256: str | None
+    config: str | None = None
+    """Likewise for the config that named the dataset, if one did."""
+
+
+class ResultsFolder:
+    """Each dataset has a folder with all its results. The files at the top only gather those."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, self.private = path, path / "_nullsig"
+
+    def relative(self, path: Path | str) -> str:
+        """A path that stays the same when the whole project is moved."""
+        return os.path.relpath(path, self.path)
+
+    def refuse_foreign_files(self, names: Iterable[str]) -> None:
+        """Results replace whole folders, so they go only where nullsig has left its mark."""
+        foreign = [self.path / file for file in SHARED_FILES if (self.path / file).exists()]
+        foreign *= not (self.path / RESULTS_MARK).exists()
+        for folder in (self.path / name for name in names):
+            if folder.is_file() or (not (folder / RESULTS_MARK).exists() and any(folder.glob("*"))):
+                foreign.append(folder)
+        if foreign:
+            raise ConfigError(
+                f"{foreign[0]} exists, and nullsig did not make it. The run could overwrite it, so "
+                "choose another results folder (--out DIR)."
+            )
+
+    def lock(self) -> BaseFileLock:
+        """Become the only writer, until the lock is released or the process ends."""
+        self.refuse_foreign_files([])
+        self._keep_files_of_0_2_0()
+        self.private.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(self.private / "run.lock")
+        try:
+            lock.acquire(SECONDS_FOR_LOCK)
+        except Timeout:
+            raise ConfigError(
+                f"Another run is working in {self.path}. Wait for it, or choose another results "
+                "folder (--out DIR)."
+            ) from None
+        return lock
+
+    def mark_as_own(self, names: Iterable[str]) -> None:
+        for folder in (self.path, *(self.path / name for name in names)):
+            if not (folder / RESULTS_MARK).exists():
+                folder.mkdir(parents=True, exist_ok=True)
+                (folder / RESULTS_MARK).touch()
+
+    def origin_of(self, name: str) -> Origin | None:
+        """Of the results under this name. Without their record, only the input's hash is known."""
+        if record := read_json(self.path / name / RECORD):
+            return Origin(*record["origin"])
+        described = read_json(self.path / name / "dataset.json")
+        return Origin("", described["sha256"], "") if described else None
+
+    def holds_other_data(self, name: str, origin: Origin) -> bool:
+        """A file that was edited or moved counts as the same data."""
+        held = self.origin_of(name)
+        if held is None or (held.source and held.source == origin.source):
+            return False
+        return held.sha256 is None or held.sha256 != origin.sha256
+
+    def holds(self, name: str, origin: Origin) -> bool:
+        return self.origin_of(name) is not None and not self.holds_other_data(name, origin)
+
+    def names(self) -> list[str]:
+        """Every dataset that has results here, the newest first."""
+        files = sorted(self.path.glob("*/dataset.json"), key=lambda file: -file.stat().st_mtime_ns)
+        return [file.parent.name for file in files if file.with_name(RESULTS_MARK).exists()]
+
+    def record(self, name: str, key: str | None = None) -> dict[str, Any] | None:
+        """The record of results that are whole, made by this nullsig, and for `key` if given."""
+        record = read_json(self.path / name / RECORD)
+        if not record or record["library"] != library_hash() or key not in (None, record["key"]):
+            return None
+        return record if is_intact(self.path / name, record["files"]) else None
+
+    @contextmanager
+    def replacing(self, name: str, origin: Origin, key: str) -> Iterator[tuple[Path, dict]]:
+        """Yield an empty folder and a record to fill. They replace the results when complete."""
+        folder = self.path / name
+        (folder / "work").mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(dir=folder / "work") as scratch:
+            new, record = Path(scratch), {"origin": origin, "key": key, "library": library_hash()}
+            yield new, record
+            files = checksums(new, sorted(filter(Path.is_file, new.rglob("*"))))
+            write_json(new / RECORD, record | {"files": files})
+            for file in DATASET_FILES:
+                if (folder / file).is_dir():
+                    shutil.rmtree(folder / file)
+                elif not (new / file).exists():
+                    (folder / file).unlink(missing_ok=True)
+            for made in sorted(new.iterdir(), key=lambda made: made.name == RECORD):
+                made.replace(folder / made.name)
+
+    def _keep_files_of_0_2_0(self) -> None:
+        """That release kept a dataset's report and p-values only in the files at the top."""
+        if not self.private.exists():
+            for file in filter(Path.exists, (self.path / name for name in SHARED_FILES)):
+                shutil.copy2(file, file.with_stem(f"{file.stem}-0.2.0"))
