@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 
 import nullsig
-from nullsig.config.options import Budget
+from nullsig.config.budget import Budget
 from nullsig.io.api import as_dataset
 from nullsig.mining.miners import MINERS
 

@@ -13,11 +13,11 @@ import networkit
 import numpy as np
 import pandas as pd
 from mlxtend.frequent_patterns import fpgrowth
-from nullsig.inference.study import Study
 from scipy import sparse
 
 import nullsig
 from nullsig._jit.rng import named_stream
+from nullsig.analysis.steps import Analysis
 from nullsig.config.options import AnalysisOptions
 from nullsig.nulls.swap.curveball import CurveballChain
 from nullsig.nulls.swap.rounds import choose_rounds
@@ -76,9 +76,9 @@ def faster_pyfim(data, min_count):
 def samples_of(data, min_count, null):
     """The pipeline's own loop: each call draws and counts the next sample."""
     options = AnalysisOptions(min_count=min_count, nulls=[null])
-    ((_, view, sampler),) = Study(data, nullsig.fit(data), options).nulls()
+    ((sampler, variant, *_),) = Analysis(data, options).null_samples
     indices = itertools.count()
-    return lambda: view.measure(sampler.draw(next(indices)), null)
+    return lambda: variant.measure(sampler.draw(next(indices)), null)
 
 
 def swap_sample(data, min_count):

@@ -20,7 +20,7 @@ CONFIG = Path(__file__).parents[1] / "config" / "paper.yaml"
 METER = """
 import atexit, json, os, resource, sys, time
 
-if sys.argv and ".snakemake/scripts" in " ".join(sys.orig_argv):
+if sys.argv and "nullsig._snakemake" in sys.orig_argv:
     seconds = 0.0
 
     def timed(compiled):
@@ -36,7 +36,7 @@ if sys.argv and ".snakemake/scripts" in " ".join(sys.orig_argv):
 
     class TimeKernels:
         def find_spec(self, name, path, target=None):
-            jit = sys.modules.get("nullsig.jit")
+            jit = sys.modules.get("nullsig._jit")
             if hasattr(jit, "kernel") and hasattr(jit, "inline") and not hasattr(jit, "plain"):
                 jit.plain = jit.kernel
                 jit.kernel = lambda function: timed(jit.plain(function))

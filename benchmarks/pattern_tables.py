@@ -5,10 +5,7 @@ from harness import baskets, best_seconds, duration, print_row  # isort: skip
 import tempfile
 from pathlib import Path
 
-from nullsig.inference.study import Study
-from nullsig.patterns.evidence import Collector
-
-import nullsig
+from nullsig.analysis.steps import Analysis
 from nullsig.config.options import AnalysisOptions
 from nullsig.io.write_tables import write_frames
 from nullsig.patterns.itemsets import RankedItemsets
@@ -16,17 +13,18 @@ from nullsig.patterns.itemsets import RankedItemsets
 
 def compare(file, min_count, write):
     data = baskets(file)
-    study = Study(data, nullsig.fit(data), AnalysisOptions(min_count=min_count, nulls=["swap"]))
-    ((_, view, null),), collector = study.nulls(), Collector.of(study)
+    (samples,) = Analysis(data, AnalysisOptions(min_count=min_count, nulls=["swap"])).null_samples
     plain, scored = best_seconds(
-        lambda: view.measure(null.draw(0), file), lambda: collector.measure(null.draw(0), file)
+        lambda: samples.variant.measure(samples.null.draw(0), file), lambda: samples.draw(range(1))
     )
     job = f"swap sample with scores and pairs, {data.name}"
     print_row([job, duration(scored), duration(plain), f"{scored / plain:.2f}", 1.5])
+    itemsets = samples.others[-1]
+    best = samples.draw(range(1))[samples.key_of(itemsets)].values
 
     def score_and_write():
-        found, best = collector.miner.collect(data.cells), collector.evidence().best_scores
-        ranked = RankedItemsets(found, collector.scorer, best, data.column_labels)
+        found = itemsets.miner.collect(data.cells)
+        ranked = RankedItemsets(found, itemsets.scorer, best, data.column_labels)
         with tempfile.TemporaryDirectory() as folder:
             write_frames(Path(folder, "itemsets.tsv"), ranked.tables())
 

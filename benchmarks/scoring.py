@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 import nullsig
-from nullsig.config.options import Budget
+from nullsig.config.budget import Budget
 from nullsig.io.api import as_dataset
 from nullsig.mining.miners import MINERS
 from nullsig.patterns.scores import ItemsetScorer

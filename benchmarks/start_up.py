@@ -6,42 +6,36 @@ import sys
 import tempfile
 from pathlib import Path
 
-import numpy as np
-from harness import duration, print_row, run_measured
+from harness import data_folder, duration, print_row, run_measured
 
-PROGRAMS = Path(sys.executable).parent
-NULLSIG = PROGRAMS / "nullsig"
+NULLSIG = Path(sys.executable).parent / "nullsig"
+IMPORTS = "import numba, pandas, scipy.sparse, matplotlib.figure"
 
 
-def seconds(folder, *command, repeats=5):
-    times = []
+def fastest(folder, *command, repeats):
+    runs = []
     for _ in range(repeats):
         shutil.rmtree(folder / "results", ignore_errors=True)
-        times.append(run_measured(command, folder).seconds)
-    return min(times)
+        runs.append(run_measured(command, folder))
+    return min(runs)
 
 
 def main(folder):
-    table = np.random.default_rng(1).random((40, 15)) < np.linspace(0.1, 0.6, 15)
-    names = ",".join(f"species {n}" for n in range(15))
-    np.savetxt(folder / "sites.csv", table, "%d", ",", header=names, comments="")
-    commands = {"nullsig test, 40 × 15": ("test", "sites.csv"), "the demo": ("run",)}
-    warm = {}
-    print_row(["command", "first run", "compiled"], header=True)
+    (folder / "webs.yaml").write_text(f"datasets: {{webs: {{path: {data_folder()}/webs/*.csv}}}}")
+    commands = {
+        "nullsig test sipoo.csv": ("test", data_folder() / "sipoo.csv"),
+        "the demo": ("run",),
+        "nullsig run on 50 webs": ("run", "webs.yaml"),
+    }
+    imports = fastest(folder, sys.executable, "-c", IMPORTS, repeats=5).seconds
+    print_row(["command", "first run", "compiled", "in imports", "largest process"], header=True)
     for title, words in commands.items():
         os.environ["NUMBA_CACHE_DIR"] = tempfile.mkdtemp(dir=folder)
-        cold = seconds(folder, NULLSIG, *words, repeats=1)
-        warm[words[0]] = seconds(folder, NULLSIG, *words, repeats=3)
-        print_row([title, duration(cold), duration(warm[words[0]])])
-    numpy = seconds(folder, sys.executable, "-c", "import numpy")
-    floor = seconds(folder, PROGRAMS / "snakemake", "--version")
-    floor += seconds(folder, sys.executable, "-c", "import numba, pandas")
-    asking = seconds(folder, NULLSIG, "--help")
-    print(f"\n--help: {duration(asking)}, against {duration(numpy)} to import NumPy.")
-    print(
-        f"test: {warm['test'] / floor:.1f} times the {duration(floor)} of `snakemake --version` "
-        "and importing Numba and pandas."
-    )
+        cold, warm = (fastest(folder, NULLSIG, *words, repeats=n) for n in (1, 2))
+        times = duration(cold.seconds), duration(warm.seconds), f"{warm.seconds / imports:.1f}"
+        print_row([title, *times, f"{warm.peak_mb:.0f} MB"])
+    asking = fastest(folder, NULLSIG, "--help", repeats=5).seconds
+    print(f"\n`{IMPORTS}` takes {duration(imports)}, and `nullsig --help` {duration(asking)}.")
 
 
 if __name__ == "__main__":

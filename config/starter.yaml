@@ -4,6 +4,7 @@
 seed: 1         # the same seed gives the same numbers on any number of cores
 samples: 999    # randomised datasets for each null model
 alpha: 0.05     # the accepted chance of any false finding in a dataset
+# Any other key of a dataset can stand here too, as the default for all of them.
 # mirror: data  # a file here with a url's name is used instead of downloading
 
 datasets:
@@ -18,6 +19,9 @@ datasets:
   #   min_count: 10           # or min_support: 0.01; with neither, nullsig chooses and reports it
   #   nulls: [swap, maxent]   # the first exact one, swap, gives the verdict
   #   save_samples: 3         # also write the first randomised datasets
+
+  # my_sites:
+  #   path: sites/*.csv       # a dataset for each file
 
   # my_network:
   #   path: links.txt

@@ -2,7 +2,7 @@ import errno
 
 import pytest
 
-from nullsig.errors import explained
+from nullsig.errors import explain_error
 
 
 @pytest.mark.parametrize(
@@ -11,4 +11,4 @@ from nullsig.errors import explained
 )
 def test_only_a_result_that_cannot_be_written_blames_the_results_folder(file, is_output):
     error = OSError(errno.EACCES, "Permission denied", file)
-    assert ("--out" in explained(error, "/project/results")) == is_output
+    assert ("--out" in explain_error(error, "/project/results")) == is_output

@@ -11,6 +11,7 @@ import pytest
 
 pytestmark = [
     pytest.mark.install,
+    pytest.mark.slow,
     pytest.mark.skipif(
         os.environ.get("NULLSIG_TEST_INSTALLS") != "1",
         reason="set NULLSIG_TEST_INSTALLS=1 to install from the package index",

@@ -19,6 +19,7 @@ def commands_and_output(page):
             yield command, shown
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["baskets", "species", "mutations", "network", "categorical"])
 def test_a_walkthrough_prints_what_it_shows(real_data, tmp_path, name):
     for file in real_data.iterdir():

@@ -2,7 +2,6 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from nullsig.report.calibration import calibration_verdict
 from scipy import stats
 
 import nullsig
@@ -11,7 +10,7 @@ from nullsig.data.cells import Kind
 from nullsig.errors import ConfigError
 from nullsig.experiments import synthetic
 from nullsig.experiments.calibration import calibrate
-from nullsig.experiments.rates import Rates
+from nullsig.experiments.rates import Rates, calibration_verdict
 from nullsig.nulls.swap.heavy_lines import unit_corners
 from tests.pipeline.runs import read_table, run
 
@@ -79,6 +78,7 @@ def test_only_a_calibration_claims_its_folders_name():
         Config.parse(datasets | {"calibration": {}})
 
 
+@pytest.mark.slow
 def test_the_target_writes_the_librarys_rates_and_a_page(tmp_path):
     keys = "{trials: 40, power_trials: 5, samples: 39, cases: [poisson_table]}"
     (tmp_path / "config.yaml").write_text(f"seed: 3\ncalibration: {keys}\n")

@@ -6,7 +6,7 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from nullsig.config.options import Budget
+from nullsig.config.budget import Budget
 from nullsig.errors import BudgetError
 from nullsig.mining import itemsets as budget
 from nullsig.mining.miners import MINERS

@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nullsig.config.options import Budget
+from nullsig.config.budget import Budget
 from nullsig.mining.miners import MINERS
 from tests.mining.tables import as_dict, from_rows, shuffled_rows
 from tests.oracles import HARD_CASES

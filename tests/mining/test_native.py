@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import nullsig
-from nullsig.config.options import Budget
+from nullsig.config.budget import Budget
 from nullsig.io.api import as_dataset
 from nullsig.mining import miners as native
 from nullsig.mining.miners import collect_native, count_native

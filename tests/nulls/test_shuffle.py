@@ -17,7 +17,7 @@ LEVEL = 0.001
 
 
 def shuffle(table, seed=1, **kind):
-    return ShuffleNull(as_dataset(table, **kind), None, SamplingOptions(seed=seed))
+    return ShuffleNull("shuffle", as_dataset(table, **kind), None, SamplingOptions(seed=seed))
 
 
 def tables(null, n):
@@ -93,7 +93,7 @@ def test_a_sample_that_would_be_dense_and_huge_is_refused():
 
 def test_only_a_table_of_counts_can_be_shuffled():
     with pytest.raises(ConfigError, match="integer directed network"):
-        shuffle([[0, 2], [3, 0]], network="directed")
+        nullsig.significance([[0, 2], [3, 0]], "chi2", "shuffle", network="directed")
 
 
 def test_mite_under_shuffle_and_under_swaps(real_data):

@@ -6,7 +6,7 @@ import pytest
 from scipy.stats import binom
 
 import nullsig
-from nullsig.config.options import Budget
+from nullsig.config.budget import Budget
 from nullsig.errors import ConfigError
 from nullsig.io.api import as_records
 from nullsig.mining.miners import collect_native
@@ -70,6 +70,8 @@ def test_a_misfit_null_is_refused():
 @pytest.mark.parametrize("min_count", [1, 40, 10**6])
 def test_the_best_score_is_the_lowest_of_all_scores(formula, min_count):
     data = as_records(chained_records(), None)
-    scorer = BinomialScorer(nullsig.fit_loglinear(data, formula), data.shape[0])
+    scorer = BinomialScorer(nullsig.fit_loglinear(data, formula), data.shape)
     found = collect_native(data.cells, min_count, Budget())
-    assert scorer.best(found) == scorer.score(found)[1].min(initial=0)
+    assert scorer.improve(0, np.diff(found.indptr), found.items, found.counts) == scorer.score(
+        found
+    )[1].min(initial=0)

@@ -45,6 +45,10 @@ def write_shop(folder, seed=1):
     pd.DataFrame(table.astype(int), columns=ITEMS).to_csv(folder / "shop.csv", index=False)
 
 
+def saved_ranges(out):
+    return {file: file.stat().st_mtime_ns for file in out.glob("*/work/*/samples/*.npz")}
+
+
 def result_tables(out):
     files = [*out.glob("*.tsv"), *out.glob("[!_]*/*.tsv")]
     assert files

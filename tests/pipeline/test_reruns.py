@@ -17,9 +17,12 @@ from tests.pipeline.runs import (
     read_table,
     result_tables,
     run,
+    saved_ranges,
     write_config,
     write_shop,
 )
+
+pytestmark = pytest.mark.slow
 
 TALLY = """
 def corner(matrix):
@@ -67,10 +70,10 @@ def test_more_samples_of_a_log_linear_model_keep_the_old_ones(tmp_path):
     survey = {"path": "survey.csv", "statistics": ["deviance"], "patterns": False}
     write_config(tmp_path, datasets={"survey": survey}, samples=30, save_samples=0)
     run(tmp_path)
-    before = change_times(tmp_path / "results/survey/work/models")
+    before = saved_ranges(tmp_path / "results")
     write_config(tmp_path, datasets={"survey": survey}, samples=70, save_samples=0)
     run(tmp_path)
-    after = change_times(tmp_path / "results/survey/work/models")
+    after = saved_ranges(tmp_path / "results")
     assert before.items() < after.items()
     assert read_table(tmp_path / "results/survey/loglinear.tsv").samples[0] in (70, "70")
 
@@ -109,19 +112,31 @@ def test_only_what_a_change_affects_is_rerun(folder):
     assert "women: No verdict" in run(folder).stdout
     assert change_times(folder / "results/shop") == before
 
-    samples = change_times(folder / "results/shop/work/nulls")
+    samples = saved_ranges(folder / "results")
     write_config(folder, shop, save_samples=0, alpha=0.001)
     assert "women" not in run(folder).stdout
-    assert change_times(folder / "results/shop/work/nulls") == samples
+    assert saved_ranges(folder / "results") == samples
     assert set(read_table(folder / "results/pvalues.tsv").verdict) == {"not significant"}
-    for name in ("report.html", "pvalues.tsv", "provenance.json"):
+    for name in ("pvalues.tsv", "provenance.json"):
         assert "women" not in (folder / "results" / name).read_text("utf-8")
+    assert "<h2>women" not in (folder / "results/report.html").read_text("utf-8")
 
     assert planned(folder) == {"all"}
     (folder / "results/shop/tiles.tsv").unlink()
-    assert planned(folder) & {"find_itemsets", "sample_nulls"} == {"find_itemsets"}
-    shutil.rmtree(folder / "results/.snakemake")
-    assert planned(folder) >= {"read_dataset", "sample_nulls"}
+    assert "write_report" in planned(folder)
+    shutil.rmtree(folder / "results/_nullsig")
+    run(folder)
+    assert (folder / "results/shop/tiles.tsv").exists()
+    assert saved_ranges(folder / "results") == samples
+
+
+def test_forceall_draws_the_samples_again(folder):
+    (folder / "mine.py").write_text("def f(m):\n    return int(open(__file__ + '.n').read())\n")
+    write_config(folder, {"statistics": ["mine.py:f"]}, patterns=False, save_samples=0)
+    for number, flags in [(1, []), (2, ["--forceall"])]:
+        (folder / "mine.py.n").write_text(str(number))
+        run(folder, *flags)
+        assert set(read_table(folder / "results/shop/null_samples.tsv").value) == {number}
 
 
 @pytest.mark.parametrize("changed", ["nullsig", "numpy"])
@@ -133,15 +148,15 @@ def test_another_version_of_a_library_reruns_everything(folder, changed):
         package = shutil.copytree(Path(nullsig.__file__).parent, other / "nullsig")
         if not (package / "bundle").exists():
             (package / "bundle").symlink_to(Path(nullsig.SNAKEFILE).parents[1])
-        with (package / "nulls/rng.py").open("a") as source:
-            source.write("# a mended fault\n")
+        with (package / "_jit/rng.py").open("a") as source:
+            source.write("# a fixed fault\n")
     else:
         (other / "numpy-99.dist-info").mkdir(parents=True)
         (other / "numpy-99.dist-info/METADATA").write_text("Name: numpy\nVersion: 99\n")
     words = [sys.executable, "-m", "nullsig", "run", "config.yaml", "--dry-run"]
     environment = os.environ | {"PYTHONPATH": str(other)}
     shown = subprocess.check_output(words, cwd=folder, env=environment, text=True)
-    assert {"read_dataset", "sample_nulls"} <= set(re.findall(r"(?:rule|checkpoint) (\w+):", shown))
+    assert {"prepare", "write_report"} <= set(re.findall(r"(?:rule|checkpoint) (\w+):", shown))
     assert planned(folder) == {"all"}
 
 

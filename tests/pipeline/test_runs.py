@@ -19,6 +19,7 @@ from tests.pipeline.runs import (
     TABLES,
     command,
     read_table,
+    result_tables,
     run,
     write_config,
     write_shop,
@@ -63,6 +64,16 @@ def test_the_pipeline_gives_the_librarys_patterns(finished):
         pd.testing.assert_frame_equal(found, getattr(expected, name), check_dtype=False, rtol=1e-13)
 
 
+def test_the_library_writes_the_pipelines_files(finished, tmp_path):
+    keys = {"samples": 40, "min_count": 4, "save_samples": 2, "workers": 2}
+    nullsig.analyse(finished / "shop.csv", **keys).write(tmp_path)
+    assert result_tables(tmp_path) == result_tables(finished / "results")
+    for name in ("dataset.json", "samples/swap/sample_1.csv", "figures/pairs.svg"):
+        assert (tmp_path / "shop" / name).read_bytes() == (
+            finished / "results/shop" / name
+        ).read_bytes()
+
+
 def test_saved_samples_are_the_ones_that_were_counted(finished):
     values = read_table(finished / "results/shop/null_samples.tsv").query("part == 'total'")
     files = sorted(finished.glob("results/shop/samples/*/sample_*"))
@@ -91,6 +102,7 @@ def test_the_report_is_self_contained_and_labels_stay_text(finished):
     assert page.count("<img") == len(list(finished.glob("results/shop/figures/*.png"))) == 4
 
 
+@pytest.mark.slow
 def test_cores_chunks_miner_and_source_change_no_table(finished, folder):
     source = {"path": None, "url": "http://127.0.0.1:9/shop.csv"}
     source["sha256"] = file_sha256(folder / "shop.csv")
@@ -121,6 +133,7 @@ def test_one_file_needs_no_config(finished, folder):
         ({"min_count": 1, "max_itemsets": 50}, "Try `min_count: "),
     ],
 )
+@pytest.mark.slow
 def test_a_mistake_gives_a_few_lines_and_no_result(folder, dataset, message):
     (folder / "empty.csv").touch()
     write_config(folder, dataset, save_samples=0)
@@ -145,6 +158,7 @@ def test_one_mirrored_file_cannot_stand_for_two_urls(folder):
     assert "add `sha256`" in command("run", "config.yaml", cwd=folder).stderr
 
 
+@pytest.mark.slow
 def test_a_weighted_network_with_the_users_own_statistic(tmp_path):
     graph = nx.les_miserables_graph().subgraph(list(nx.les_miserables_graph())[10:30])
     nx.to_pandas_edgelist(graph).to_csv(tmp_path / "{cast}.csv", index=False)
@@ -176,6 +190,7 @@ def test_a_weighted_network_with_the_users_own_statistic(tmp_path):
     assert not (tmp_path / "results/cast/samples").exists()
 
 
+@pytest.mark.slow
 def test_categorical_records_with_models_as_tests_and_as_nulls(tmp_path):
     records = chained_records().rename(columns={"c": "<i>c"})
     records.to_csv(tmp_path / "survey.csv", index=False)
@@ -208,6 +223,7 @@ def test_categorical_records_with_models_as_tests_and_as_nulls(tmp_path):
     assert "<i>" not in page
 
 
+@pytest.mark.slow
 def test_the_network_experiment_is_a_target_and_a_section(folder):
     write_config(
         folder, {"nulls": ["maxent"]}, network_scaling={"sizes": [10, 5000]}, save_samples=0
@@ -220,6 +236,7 @@ def test_the_network_experiment_is_a_target_and_a_section(folder):
     assert "Chung and Lu" in (folder / "results/report.html").read_text("utf-8")
 
 
+@pytest.mark.slow
 def test_the_demo_finds_the_planted_pattern_and_nothing_in_noise(tmp_path):
     done = command(
         "--snakefile", ROOT / "Snakefile", "--cores", 2, cwd=tmp_path, module="snakemake"

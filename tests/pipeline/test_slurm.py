@@ -1,6 +1,7 @@
 """A whole run on a real SLURM: .ci/with-slurm pytest tests/pipeline/test_slurm.py"""
 
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -17,7 +18,7 @@ pytestmark = pytest.mark.skipif(
     not os.environ.get("NULLSIG_TEST_SLURM"), reason="needs the SLURM that .ci/with-slurm starts"
 )
 
-NAME = "corner shop (May v1.2+)"  # Snakemake cannot pass a wildcard with a comma to a cluster job
+NAME = "corner shop (May, v1.2+)"
 CHUNKS = 2
 RUN_SECONDS = 600
 
@@ -25,12 +26,13 @@ RUN_SECONDS = 600
 STATISTIC = """
 import os
 import subprocess
+import time
 from pathlib import Path
 
 
 def in_sampling_job():
     job = os.environ.get("SLURM_JOB_ID")
-    return job and b"sample_nulls" in subprocess.check_output(["squeue", "-j", job, "-o", "%k"])
+    return job and b"rule_sample" in subprocess.check_output(["squeue", "-j", job, "-o", "%k"])
 
 
 if in_sampling_job():
@@ -43,6 +45,7 @@ if in_sampling_job():
 
 
 def first_two_together(matrix):
+    time.sleep(0.003)  # so that few samples are drawn to time them
     return matrix[:, [0]].multiply(matrix[:, [1]]).sum()
 """
 
@@ -123,7 +126,7 @@ def test_tables_are_byte_identical_to_a_local_runs(local, cluster):
 
 
 def test_each_chunk_is_a_slurm_job(jobs):
-    assert sum(job.is_of("sample_nulls") and job.state == "COMPLETED" for job in jobs) == CHUNKS
+    assert sum(job.is_of("sample") and job.state == "COMPLETED" for job in jobs) == CHUNKS
 
 
 def test_every_job_asks_for_memory_and_time(jobs):
@@ -160,7 +163,7 @@ def test_a_killed_runs_queued_job_cannot_touch_the_next_runs_results(tmp_path):
     subprocess.run([*partition, "State=DOWN"], check=True)
     try:
         killed = submit(tmp_path)
-        while "PENDING rule_read_dataset" not in queue():
+        while "PENDING rule_prepare" not in queue():
             assert killed.poll() is None
             time.sleep(0.2)
         killed.kill()
@@ -171,14 +174,31 @@ def test_a_killed_runs_queued_job_cannot_touch_the_next_runs_results(tmp_path):
     while queue():
         time.sleep(0.5)
     assert change_times(tmp_path / "results/shop") == finished
-    logs = [log.read_text() for log in tmp_path.glob("results/.snakemake/slurm_logs/**/*.log")]
+    logs = [
+        log.read_text() for log in tmp_path.glob("results/_nullsig/.snakemake/slurm_logs/**/*.log")
+    ]
     assert any("A later run has taken over" in log for log in logs)
 
 
-@pytest.mark.parametrize(("name", "message"), [("a, b", "with a comma"), ("shop", "is empty")])
-def test_a_mistake_is_named_on_the_login_node(tmp_path, name, message):
+def test_a_mistake_is_named_on_the_login_node(tmp_path):
     (tmp_path / "shop.csv").touch()
-    write_config(tmp_path, datasets={name: {"path": "shop.csv", "statistics": ["nodf"]}})
+    write_config(tmp_path, {"statistics": ["nodf"]})
     process = submit(tmp_path, "--retries", "0")
-    assert message in process.communicate(timeout=RUN_SECONDS)[1]
+    assert "is empty" in process.communicate(timeout=RUN_SECONDS)[1].splitlines()[-2]
     assert process.returncode == 1
+
+
+def test_a_job_that_squeue_has_forgotten_does_not_hang_the_run(
+    local, project, tmp_path, monkeypatch
+):
+    """This squeue forgets a job as soon as it ends, as the real one does after MinJobAge."""
+    forgetful = tmp_path / "squeue"
+    real = shutil.which("squeue")
+    forgetful.write_text(f'#!/bin/bash\nexec {real} "${{@/--states=all/--states=PD,R}}"\n')
+    forgetful.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
+    shutil.copytree(project, tmp_path / "copy", ignore=shutil.ignore_patterns("local", "on *"))
+    (tmp_path / "copy/died").touch()
+    assert result_tables(run(tmp_path / "copy", "out", "--profile", "slurm")) == result_tables(
+        local
+    )

@@ -3,13 +3,14 @@
 import json
 import shutil
 
+import pytest
 import yaml
 
+from tests.io.test_documents import write_folder
+from tests.io.test_pubmed import KEY, Eutils, serving
 from tests.pipeline.runs import run
-from tests.readers.test_documents import write_folder
-from tests.readers.test_pubmed import KEY, Eutils, serving
 
-READ_ONLY = ("--cores", 1, "--until", "read_dataset")
+pytestmark = pytest.mark.slow
 
 
 def configure(folder, dataset):
@@ -24,10 +25,10 @@ def described(folder):
 def test_an_edited_document_is_read_again(tmp_path):
     files = {"docs/a/1.txt": "genes trees", "docs/a/2.txt": "genes rules", "docs/b/3.txt": "cells"}
     configure(write_folder(tmp_path, files), {"path": "docs"})
-    run(tmp_path, *READ_ONLY)
+    run(tmp_path)
     before = described(tmp_path)
     write_folder(tmp_path, {"docs/b/3.txt": "cells drugs"})
-    run(tmp_path, *READ_ONLY)
+    run(tmp_path)
     assert (before["nonzeros"], described(tmp_path)["nonzeros"]) == (5, 6)
     assert before["sha256"] != described(tmp_path)["sha256"]
 
@@ -44,12 +45,11 @@ def test_a_search_is_fetched_once_and_reported(tmp_path, monkeypatch):
         files = [file for file in results.rglob("*") if file.is_file()]
         assert not [file for file in files if KEY.encode() in file.read_bytes()]
 
-        # Without its records Snakemake reruns every job, as it does after an upgrade.
-        shutil.rmtree(results / ".snakemake")
+        shutil.rmtree(results / "texts/work")
         configure(tmp_path, {"pubmed": search, "min_count": 5})
-        run(tmp_path, *READ_ONLY)
+        run(tmp_path)
         assert (len(eutils.requests), described(tmp_path)["rows"]) == (2, 40)
 
         configure(tmp_path, {"pubmed": search | {"until": "2000-01-05"}})
-        run(tmp_path, *READ_ONLY)
+        run(tmp_path)
         assert described(tmp_path)["rows"] == 19

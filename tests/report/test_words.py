@@ -1,25 +1,27 @@
 import numpy as np
 import pytest
-from nullsig.inference.mixing import Level, Mixing
-from nullsig.inference.pool import pool_measurements
-from nullsig.report.summary import Comparison, Summary
 from scipy.stats import binomtest
 
+from nullsig.analysis.mixing import Agreement, Mixing
 from nullsig.analysis.pvalues import compare
+from nullsig.analysis.summary import Comparison, Summary
 from nullsig.report.verdict import verdict_text
 from nullsig.report.wording import p_interval, p_text
+from tests.analysis.test_pvalues import table_of
+
+TOTALS = "row and column totals"
 
 
 def summary_of(observed, samples=99, alpha=0.05, mean=20, null="swap", mixing=None, free=9):
     rng = np.random.default_rng(1)
     counts = [observed, *rng.poisson(mean, (samples, len(observed))).tolist()]
     sizes = [{str(size): n for size, n in enumerate(each, 1) if n} for each in counts]
-    pool = pool_measurements([{"closed_itemsets": {"total": sum(s.values())} | s} for s in sizes])
+    pool = table_of([{"closed_itemsets": {"total": sum(s.values())} | s} for s in sizes])
     rows = compare(pool, dataset="d", null="swap", exact=True, alpha=alpha)
     dataset = {"domain": "binary", "network": None, "self_loops": False, "variables": {}}
-    comparison = Comparison(null, "", "", rows, 49, [], mixing)
+    comparison = Comparison(null, "", rows, {"keeps": TOTALS, "hint": ""}, 49, [], mixing)
     settings = {"alpha": alpha, "min_count": 3}
-    return Summary("d", dataset, settings, {"free_cells": free}, [comparison])
+    return Summary("d", dataset, settings, {"free_cells": free, "keeps": TOTALS}, [comparison], {})
 
 
 def words(summary):
@@ -36,7 +38,7 @@ def words(summary):
         (summary_of([90], samples=19), "Set `samples` to 39 or more"),
         (summary_of([90], alpha=None, null="maxent"), "Add `swap`"),
         (summary_of([0], mean=0), "Lower `min_count`"),
-        (summary_of([20], mixing=Mixing(*[Level(1, 9, 1)] * 2, ())), "Raise `swap_rounds`"),
+        (summary_of([20], mixing=Mixing(*[Agreement(1, 9, 1)] * 2, ())), "Raise `swap_rounds`"),
         (summary_of([20], free=0), "No verdict: the row and column totals fix every cell"),
         (summary_of([29], alpha=0.1), "close call"),
     ],

@@ -49,7 +49,7 @@ def test_lists_of_item_numbers_are_not_taken_for_a_table():
 
 
 @pytest.mark.parametrize(
-    ("keys", "mend"),
+    ("keys", "hint"),
     [
         ({"min_support": 8}, "min_count"),
         ({"min_count": 0.1}, "min_support"),
@@ -58,6 +58,6 @@ def test_lists_of_item_numbers_are_not_taken_for_a_table():
         ({"mincount": 2}, "Did you mean 'min_count'"),
     ],
 )
-def test_a_wrong_threshold_names_the_mend(keys, mend):
-    with pytest.raises(ConfigError, match=mend):
+def test_a_wrong_threshold_names_the_fix(keys, hint):
+    with pytest.raises(ConfigError, match=hint):
         nullsig.count_closed([[1]], **keys)

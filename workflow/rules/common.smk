@@ -25,10 +25,7 @@ IS_MODULE, BASE = is_module(workflow), base_folder(workflow)
 OUT = rule_path(plan.out, BASE)
 RUN = OUT / plan.folder.relative_to(plan.out)
 ENVIRONMENT = "../envs/nullsig.yaml"
-JOB = shlex.join([sys.executable, "-m", "nullsig._snakemake", str(plan.out), plan.token])
-CAPACITY = capacity_words(workflow)
-# A parent workflow must not go on with a table that lacks a dataset.
-IF_FAILED = "all_or_nothing" if IS_MODULE else ""
+JOB = shlex.join([sys.executable, "-m", "nullsig._snakemake", str(plan.out)])
 
 
 envvars:
@@ -44,6 +41,11 @@ onstart:
         write_text(plan.folder / "forced", "")
     if IS_OWN_PLAN:
         threading.Thread(target=follow, args=[plan, threading.Event()], daemon=True).start()
+
+
+def start_of_plan(wildcards):
+    """It is newer than any earlier plan's report, so that report is made again."""
+    return [RUN / "started"] * (plan.folder / "started").exists()
 
 
 def inputs_to_prepare(wildcards):

@@ -16,8 +16,10 @@ rule download:
     resources:
         mem_mb=mem_mb(needs_little),
         runtime=runtime(needs_little),
+    params:
+        job=JOB,
     shell:
-        "{JOB} download {wildcards.job} 2>{log:q}"
+        "{params.job} download {wildcards.job} 2>{log:q}"
 
 
 rule prepare:
@@ -35,13 +37,16 @@ rule prepare:
     resources:
         mem_mb=mem_mb(needs_to_prepare),
         runtime=runtime(needs_to_prepare),
+    params:
+        job=JOB,
     shell:
-        "{JOB} prepare {wildcards.job} 2>{log:q}"
+        "{params.job} prepare {wildcards.job} 2>{log:q}"
 
 
 checkpoint plan_jobs:
     """Write the manifest, which deals the remaining work out to jobs."""
     input:
+        start_of_plan,
         expand(rules.prepare.output, job=range(len(plan.groups))),
     output:
         RUN / "manifest.json",
@@ -55,8 +60,11 @@ checkpoint plan_jobs:
     resources:
         mem_mb=mem_mb(needs_little),
         runtime=runtime(needs_little),
+        capacity=capacity_words(workflow),
+    params:
+        job=JOB,
     shell:
-        "{JOB} plan_jobs {CAPACITY} 2>{log:q}"
+        "{params.job} plan_jobs {resources.capacity} 2>{log:q}"
 
 
 rule sample:
@@ -74,8 +82,10 @@ rule sample:
     resources:
         mem_mb=mem_mb(needs_to_sample),
         runtime=runtime(needs_to_sample),
+    params:
+        job=JOB,
     shell:
-        "{JOB} sample {wildcards.job} 2>{log:q}"
+        "{params.job} sample {wildcards.job} 2>{log:q}"
 
 
 rule aggregate:
@@ -94,5 +104,7 @@ rule aggregate:
     resources:
         mem_mb=mem_mb(needs_to_aggregate),
         runtime=runtime(needs_to_aggregate),
+    params:
+        job=JOB,
     shell:
-        "{JOB} aggregate {wildcards.job} 2>{log:q}"
+        "{params.job} aggregate {wildcards.job} 2>{log:q}"

@@ -13,8 +13,10 @@ if plan.config["network_scaling"]:
         resources:
             mem_mb=mem_mb(needs_to_fit_networks),
             runtime=runtime(needs_to_fit_networks),
+        params:
+            job=JOB,
         shell:
-            "{JOB} network_scaling 2>{log:q}"
+            "{params.job} network_scaling 2>{log:q}"
 
 
 if plan.config["calibration"]:
@@ -32,8 +34,10 @@ if plan.config["calibration"]:
         resources:
             mem_mb=mem_mb(needs_to_calibrate),
             runtime=runtime(needs_to_calibrate),
+        params:
+            job=JOB,
         shell:
-            "{JOB} calibrate_case {wildcards.case} 2>{log:q}"
+            "{params.job} calibrate_case {wildcards.case} 2>{log:q}"
 
     rule calibration:
         """Gather the false-positive rates and the power in one table."""
@@ -51,5 +55,7 @@ if plan.config["calibration"]:
         resources:
             mem_mb=mem_mb(needs_little),
             runtime=runtime(needs_little),
+        params:
+            job=JOB,
         shell:
-            "{JOB} calibration 2>{log:q}"
+            "{params.job} calibration 2>{log:q}"

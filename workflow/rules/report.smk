@@ -32,8 +32,12 @@ rule write_report:
     resources:
         mem_mb=mem_mb(needs_little),
         runtime=runtime(needs_little),
+    params:
+        job=JOB,
+        # A parent workflow must not go on with a table that lacks a dataset.
+        if_failed="all_or_nothing" if IS_MODULE else "",
     shell:
-        "{JOB} write_report {IF_FAILED} 2>{log:q}"
+        "{params.job} write_report {params.if_failed} 2>{log:q}"
 
 
 rule dataset_file:

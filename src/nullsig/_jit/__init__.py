@@ -1,4 +1,4 @@
-"""The only door to Numba's compiler and its disk cache.
+"""The decorators that compile kernels with Numba, and keep them on disk.
 
 Numba checks only a function's own file before it reuses a compiled copy, so a cached caller would
 keep an old callee from another file. Each module's cache folder is therefore keyed on the source
@@ -8,13 +8,13 @@ of all that it imports. Modules with kernels must import by the form
 
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import platformdirs
 
-from nullsig._jit.cache import keep_on_disk
 from nullsig._package import module_hash
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -29,7 +29,11 @@ def kernel(function: Function) -> Function:
     dispatcher = numba.njit(**_OPTIONS)(function)
     root = Path(os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("nullsig"))
     module = function.__module__
-    keep_on_disk(dispatcher, root.absolute(), f"{module}-{module_hash(module)}")
+    # The cache rests on private parts of Numba. If those have moved, each process compiles.
+    with suppress(ImportError, AttributeError):
+        from nullsig._jit.cache import keep_on_disk
+
+        keep_on_disk(dispatcher, root.absolute(), f"{module}-{module_hash(module)}")
     return cast(Function, dispatcher)
 
 

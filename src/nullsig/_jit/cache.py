@@ -9,7 +9,6 @@ import hashlib
 import pickle
 import sys
 import time
-import uuid
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -23,8 +22,12 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
+from nullsig._files import written_whole
+
 PATIENCE_SECONDS = 300.0  # a suspended process keeps its locks
 POLL_SECONDS = 0.05
+NUMBA_CHANGED = (AttributeError, TypeError, ValueError, LookupError, pickle.PickleError)
+"""What a private call raises once Numba has changed it. The kernel is then compiled."""
 CHECKSUM_BYTES = hashlib.sha256().digest_size
 
 
@@ -37,7 +40,7 @@ def keep_on_disk(dispatcher: Any, root: Path, source_key: str) -> None:
         # Numba's lock comes first, so that two threads cannot take the two in opposite orders.
         with global_compiler_lock, ExitStack() as held:
             # Without a writable folder or without locks, each process compiles for itself.
-            with suppress(OSError, ImportError):
+            with suppress(OSError, ImportError, *NUMBA_CHANGED):
                 path = cache.file(signature)
                 if not path.exists():
                     path.parent.mkdir(parents=True, exist_ok=True)
@@ -64,6 +67,11 @@ class _KernelCache(NullCache):
         return self._root / machine / self._source_key / name
 
     def load_overload(self, signature: Any, context: Any) -> Any:
+        with suppress(*NUMBA_CHANGED):
+            return self._load(signature, context)
+        return None
+
+    def _load(self, signature: Any, context: Any) -> Any:
         # Compiled code needs only the allocator. Numba's own cache also loads all that it could
         # compile, and SciPy's BLAS, which is a third of a short job.
         rtsys.initialize(context)
@@ -79,11 +87,12 @@ class _KernelCache(NullCache):
         return CompileResult._rebuild(context, *parts) if saved_signature == signature else None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
-        if compiled.library.has_dynamic_globals:
-            return  # it holds addresses of this process
-        pickled = dumps((signature, compiled._reduce()))
-        with suppress(OSError):
-            _write_whole(self.file(signature), hashlib.sha256(pickled).digest() + pickled)
+        with suppress(OSError, *NUMBA_CHANGED):
+            if compiled.library.has_dynamic_globals:
+                return  # it holds addresses of this process
+            pickled = dumps((signature, compiled._reduce()))
+            with written_whole(self.file(signature)) as draft:
+                draft.write_bytes(hashlib.sha256(pickled).digest() + pickled)
 
 
 def _lock_or_wait(file: BinaryIO) -> None:
@@ -106,15 +115,6 @@ def _lock_or_wait(file: BinaryIO) -> None:
     while not granted(fcntl.LOCK_SH) and time.monotonic() < deadline:
         time.sleep(POLL_SECONDS)
     fcntl.flock(file, fcntl.LOCK_UN)
-
-
-def _write_whole(path: Path, content: bytes) -> None:
-    draft = path.with_suffix(f".{uuid.uuid4().hex}")
-    try:
-        draft.write_bytes(content)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def _digest(value: object) -> str:

@@ -1,4 +1,4 @@
-"""Run one job: `python -m nullsig._snakemake RESULTS TOKEN STEP [ARGUMENT ...]`."""
+"""Run one job: `python -m nullsig._snakemake RESULTS STEP [ARGUMENT ...]`."""
 
 import gc
 import logging
@@ -12,15 +12,15 @@ from nullsig._files import write_text
 from nullsig._package import library_hash
 from nullsig._snakemake.jobs import Job
 from nullsig._snakemake.manifest import on_a_cluster, on_this_machine
-from nullsig._snakemake.plan import Plan
+from nullsig._snakemake.plan import Plan, run_token
 from nullsig.errors import NullsigError, explain_error
 
 SECONDS_BETWEEN_LOOKS = 0.5
 
 
-def run_job(out: str, token: str, step: str, *arguments: str) -> None:
+def run_job(out: str, step: str, *arguments: str) -> None:
     plan = Plan.load(Path(out))
-    if not plan or plan.token != token or not plan.is_current():
+    if not plan or plan.token != run_token() or not plan.is_current():
         sys.exit(f"A later run has taken over {out}.")
     if plan.software["nullsig"] != library_hash():
         raise NullsigError("nullsig changed during the run. Run the same command again.")
@@ -49,9 +49,7 @@ if __name__ == "__main__":
     logging.getLogger("nullsig").setLevel(logging.INFO)
     try:
         run_job(*sys.argv[1:])
-    except OSError as error:
+    except (NullsigError, OSError) as error:
         print(f"Error: {explain_error(error, sys.argv[1])}")
         sys.exit(1)
-    except NullsigError as error:
-        sys.exit(f"Error: {error}")
     gc.freeze()

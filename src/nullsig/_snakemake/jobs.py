@@ -1,5 +1,6 @@
 """What each rule does. A dataset that fails is noted and left out, and the others go on."""
 
+import gc
 import os
 import resource
 import shutil
@@ -9,6 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,7 +19,7 @@ from nullsig._snakemake import manifest
 from nullsig._snakemake.manifest import Capacity, Task
 from nullsig._snakemake.plan import Keys, Plan, digest, failure_text
 from nullsig._snakemake.store import Cost, WorkStore
-from nullsig.analysis.threads import map_in_threads, split
+from nullsig.analysis.threads import split
 from nullsig.config.options import AnalysisOptions
 from nullsig.config.reading import ReadOptions
 from nullsig.errors import ConfigError, InputError, NullsigError, explain_error
@@ -35,8 +37,8 @@ BYTES_PER_RSS_UNIT = 1 if sys.platform == "darwin" else 1024
 class Job:
     """One job of a plan. Its notes show the commands how far it is, and what it died of."""
 
-    def __init__(self, plan: Plan, label: str, workers: int = 1) -> None:
-        self.plan, self.label, self.workers = plan, label, workers
+    def __init__(self, plan: Plan, label: str, has_spare_core: bool = False) -> None:
+        self.plan, self.label, self.has_spare_core = plan, label, has_spare_core
         self._seconds_done = 0.0
 
     def download(self, number: str) -> None:
@@ -51,7 +53,7 @@ class Job:
         self._attempt(name, partial(self._prepare, name))
 
     def plan_jobs(self, capacity: Capacity) -> dict[str, Any]:
-        made = manifest.make_manifest(self.plan, capacity)
+        made = manifest.make_manifest(self.plan, capacity, self.plan.datasets)
         write_json(self.plan.folder / "manifest.json", made)
         return made
 
@@ -60,9 +62,12 @@ class Job:
             self._attempt(task.name, partial(self._sample, task))
 
     def aggregate(self, job: int | str) -> None:
+        import_module("nullsig.report.dataset_files")
+        gc.freeze()
         for task in self._tasks("aggregate", job):
             self._attempt(task.name, partial(self._aggregate, task.name))
             self._add_progress(task.seconds)
+            gc.collect()  # figures are cycles of references
 
     def network_scaling(self) -> None:
         from nullsig.experiments.network_scaling import ScalingFit, network_scaling
@@ -102,8 +107,10 @@ class Job:
 
         plan, failures = self.plan, self.plan.failures()
         names = [name for name in plan.names if name not in failures]
-        if not names or (failures and all_or_nothing):
+        if failures and all_or_nothing:
             raise NullsigError(failure_text(failures).rstrip())
+        if not names:
+            sys.exit(failure_text(failures))
         with_others = plan.config_file is None
         text = write_shared_files(
             plan.results, names, failures, plan.config, with_others=with_others
@@ -165,14 +172,13 @@ class Job:
             store.traces(analysis)
             self._add_progress(task.seconds)
             return
-        seconds = RANGE_SECONDS if self.workers == 1 else 0.5
-        size = max(seconds / cost.sample_seconds, analysis.options.samples / MOST_RANGES)
+        size = max(RANGE_SECONDS / cost.sample_seconds, analysis.options.samples / MOST_RANGES)
         size = min(size, manifest.MOST_RANGE_BYTES / max(cost.sample_bytes, 1))
         # An earlier attempt at this job may have saved some.
         missing = store.ranges(task.stop)[1]
         own = [range(max(gap.start, task.start), gap.stop) for gap in missing]
         ranges = [part for gap in own if gap for part in split(gap, int(size))]
-        for drawn in map_in_threads(analysis.sample, ranges, self.workers):
+        for drawn in map(analysis.sample, ranges):
             store.save_range(drawn)
             self._add_progress(len(drawn.indices) * cost.sample_seconds)
             if self.plan.has_failed(task.name):
@@ -187,7 +193,7 @@ class Job:
         key = Keys(*self._prepared(name)["keys"]).results
         with self._replacing(name, key, analysis.data.sha256) as (folder, record):
             record["keys"] = plan.datasets[name]
-            record["summary"] = write_dataset_files(result, name, folder)
+            record["summary"] = write_dataset_files(result, name, folder, self.has_spare_core)
             if plan.datasets[name]["pubmed"] and (records := plan.input_file(name)):
                 shutil.copy(records.with_name("pmids.txt"), folder)
 

@@ -1,5 +1,6 @@
 """Carry out a plan for the commands: through Snakemake, or in this process if the work is short."""
 
+import math
 import os
 import shutil
 import signal
@@ -9,6 +10,8 @@ import time
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
+from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from threading import Event, Thread
@@ -17,6 +20,7 @@ from typing import Any
 import platformdirs
 
 from nullsig._files import read_json, write_json
+from nullsig._forks import CAN_FORK, side_by_side
 from nullsig._package import SNAKEFILE
 from nullsig._snakemake.flags import SnakemakeFlags
 from nullsig._snakemake.jobs import Job
@@ -24,14 +28,12 @@ from nullsig._snakemake.manifest import Capacity, make_manifest
 from nullsig._snakemake.plan import Plan, failure_text
 from nullsig._text import counted
 from nullsig.analysis.progress import LONG_SECONDS, Progress, say
-from nullsig.config.options import own_statistic
 from nullsig.errors import NullsigError, explain_error
 from nullsig.report.results_folder import PAGE
 
-SHORT_SECONDS = 15
-"""Snakemake's jobs take about half of this to start, so shorter work ends sooner without them."""
-THREADED_SAMPLE_SECONDS = 0.002
-"""Threads that draw cheaper samples mostly wait for the GIL."""
+SHORT_SECONDS = 60
+"""Snakemake and its jobs take a tenth of this to start, so shorter work goes without them."""
+FORK_SECONDS = 0.1
 LINES_KEPT = 30
 SECONDS_TO_END = 30
 
@@ -90,28 +92,46 @@ def follow(plan: Plan, ended: Event) -> None:
 
 def _run_here(plan: Plan, cores: int) -> bool:
     """Return False as soon as the work proves long. Snakemake then goes on from what is saved."""
-    job, one_job = Job(plan, "here"), Capacity(1, 1e-3, 1, float("inf"))
-    start, seconds = time.monotonic(), 0.0
-    for name in plan.datasets:
-        if cores > 1 and (time.monotonic() - start > SHORT_SECONDS or seconds > SHORT_SECONDS):
-            return False
+    job, slots = Job(plan, "here"), cores if CAN_FORK else 1
+    capacity, start, seconds = Capacity(slots, FORK_SECONDS, 1, math.inf), time.monotonic(), 0.0
+    for place, name in enumerate(plan.datasets, start=1):
         job.prepare_dataset(name)
-        seconds = make_manifest(plan, one_job)["work_seconds"] if cores > 1 else 0
-    if seconds > SHORT_SECONDS:
-        return False
-    manifest = job.plan_jobs(one_job)
-    # A user's statistic may not be safe to call from two threads.
-    names = [name for keys in plan.datasets.values() for name in keys["statistics"] or []]
-    samples = sum(keys["samples"] for keys in plan.datasets.values())
-    sampling = sum(task.seconds for tasks in manifest["sample"] for task in tasks)
-    if sampling / samples > THREADED_SAMPLE_SECONDS and not any(map(own_statistic, names)):
-        job.workers = cores
-    for step in (job.sample, job.aggregate):
-        for number in range(len(manifest[step.__name__])):
-            step(number)
+        preparing = time.monotonic() - start if place < len(plan.datasets) else 0
+        seconds += make_manifest(plan, capacity, [name])["work_seconds"] / slots
+        if max(preparing, seconds) > SHORT_SECONDS:
+            return False
+    manifest = job.plan_jobs(capacity)
+    sampling, aggregating = (
+        [
+            partial(getattr(Job(plan, f"{step}-{n}", len(manifest[step]) < slots), step), n)
+            for n in range(len(manifest[step]))
+        ]
+        for step in ("sample", "aggregate")
+    )
+    side_by_side([_load_the_report, *sampling], fork=slots > 1)
+    _fail_what_died(plan)
+    side_by_side(aggregating, fork=slots > 1)
+    _fail_what_died(plan)
     if len(plan.failures()) < len(plan.names):
         job.write_report()
     return True
+
+
+def _load_the_report() -> None:
+    import_module("scipy.special")
+    import_module("nullsig.report.dataset_files")
+    import_module("nullsig.report.page").load_templates()
+
+
+def _fail_what_died(plan: Plan) -> bool:
+    """Give up on each dataset that a job was working on when it died."""
+    notes = list(plan.folder.glob("running/[!.]*"))
+    for note in notes:
+        log = plan.folder / "logs" / f"{note.name}.log"
+        cause = "Its job was killed, crashed, or ran out of memory or time."
+        plan.fail(note.read_text("utf-8"), cause + f" See {log}" * log.exists())
+        note.unlink()
+    return bool(notes)
 
 
 def _run_snakemake(plan: Plan, cores: int, flags: SnakemakeFlags) -> tuple[int, str]:
@@ -122,11 +142,7 @@ def _run_snakemake(plan: Plan, cores: int, flags: SnakemakeFlags) -> tuple[int, 
     while True:
         before = len(plan.failures()), len(list(plan.folder.glob("done/*")))
         status, log, was_stuck = _watch(command, plan, flags)
-        for note in plan.folder.glob("running/[!.]*") if status else ():
-            cause = "Its job was killed, crashed, or ran out of memory or time."
-            plan.fail(note.read_text("utf-8"), f"{cause} See {plan.folder}/logs/{note.name}.log")
-            note.unlink()
-            was_stuck = True
+        was_stuck |= bool(status) and _fail_what_died(plan)
         after = len(plan.failures()), len(list(plan.folder.glob("done/*")))
         if not was_stuck or after == before:
             return status, log

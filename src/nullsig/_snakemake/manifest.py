@@ -21,7 +21,7 @@ MOST_RANGE_BYTES = 50_000_000
 # Rough rates, as measured.
 PACKED_SUFFIXES, UNPACKED_PER_PACKED = (".gz", ".bz2", ".xz", ".zip", ".xlsx", ".parquet"), 8
 BYTES_PER_FILE_BYTE, FILE_BYTES_PER_SECOND = 100, 2e4
-FIGURE_SECONDS = 0.6
+FIGURE_SECONDS = 0.5
 BYTES_PER_ITEMSET, ITEMSETS_PER_SECOND = 300, 1e5
 SAMPLE_BYTES_PER_SECOND = 3e7
 BYTES_PER_VALUE, VALUES_PER_SECOND = 100, 3e5
@@ -79,10 +79,10 @@ class Task(NamedTuple):
         return self._replace(start=start, stop=stop, seconds=share * self.seconds)
 
 
-def make_manifest(plan: Plan, capacity: Capacity) -> dict[str, Any]:
+def make_manifest(plan: Plan, capacity: Capacity, names: Iterable[str]) -> dict[str, Any]:
     """The tasks of each `sample` and `aggregate` job, and the time that the run should take."""
     shared, alone, aggregating, slowest = [], [], [], 0.0
-    for name, store, cost in _unfinished(plan):
+    for name, store, cost in _unfinished(plan, names):
         keys, memory = plan.datasets[name], MEMORY_MARGIN * cost.memory_bytes
         slowest = max(slowest, cost.sample_seconds)
         if cost.mixing_seconds and read_json(store.mixing) is None:
@@ -185,8 +185,8 @@ def _to_aggregate(cost: Cost, keys: dict[str, Any]) -> Needs:
     return Needs(seconds, MEMORY_MARGIN * cost.memory_bytes + memory)
 
 
-def _unfinished(plan: Plan) -> Iterator[tuple[str, WorkStore, Cost]]:
-    for name in plan.datasets:
+def _unfinished(plan: Plan, names: Iterable[str]) -> Iterator[tuple[str, WorkStore, Cost]]:
+    for name in names:
         note = read_json(plan.folder / "prepared" / name)
         if note and note["cost"] and not plan.has_failed(name):
             yield name, WorkStore(plan.out / name, note["keys"][0]), Cost(*note["cost"])

@@ -167,6 +167,8 @@ class Plan:
         for folder in self.folder.parent.glob("*"):
             if folder != self.folder:
                 shutil.rmtree(folder, ignore_errors=True)
+        if not self.folder.exists():
+            write_text(self.folder / "started", "")
         (self.folder / "forced").unlink(missing_ok=True)
         write_json(self.results.private / "plan.json", asdict(self))
 

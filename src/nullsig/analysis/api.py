@@ -146,7 +146,7 @@ def analyse(
 def significance(
     data: Any,
     statistic: Statistic | Sequence[Statistic] | None = None,
-    null: str | Sequence[str] | None = None,
+    null: str | Sequence[str] | None = "auto",
     *,
     statistics: Statistic | Sequence[Statistic] | None = None,
     nulls: str | Sequence[str] | None = None,
@@ -173,8 +173,11 @@ def significance(
     Parameters
     ----------
     data : path, Dataset, array, sparse array, DataFrame or NetworkX graph
-    statistic, null
-        Other names for `statistics` and `nulls`.
+    statistic
+        Another name for `statistics`.
+    null : str or list of str, optional
+        Another name for `nulls`. By default only the null that gives `analyse` its verdict is
+        sampled. None adds those that it shows for comparison.
     statistics, nulls, samples, alpha, seed, workers, min_count, min_support, swap_rounds
         As for `analyse`, with the same defaults.
     solver, miner, max_itemsets, max_seconds, max_memory_mb, domain, network, self_loops
@@ -191,17 +194,19 @@ def significance(
     Examples
     --------
     >>> import networkx, nullsig
-    >>> rows = nullsig.significance(networkx.karate_club_graph(), "triangles", "swap", samples=99)
+    >>> rows = nullsig.significance(networkx.karate_club_graph(), "triangles", samples=99)
     >>> rows[["statistic", "observed", "verdict"]]
        statistic  observed          verdict
     0  triangles      45.0  not significant
     """
-    keys = dict(locals(), patterns=False)
+    keys = dict(locals(), patterns=False, null=None if null == "auto" else null)
     for one, several in (("statistic", "statistics"), ("null", "nulls")):
         if keys[one] is not None and keys[several] is not None:
             raise ConfigError(f"Give `{one}` or `{several}`, not both.")
         keys[several] = keys[several] if keys[one] is None else keys[one]
-    analysis = _prepare(_dataset(data, keys), keys, loglinear=False)
+    analysis = _prepare(
+        _dataset(data, keys), keys, loglinear=False, comparisons=null != "auto" or nulls is not None
+    )
     return _run(analysis, workers, mixing=False).pvalues
 
 
@@ -270,9 +275,7 @@ def _dataset(data: Any, keys: dict[str, Any]) -> Dataset:
     return as_dataset(data, **reading)
 
 
-def _prepare(
-    data: Dataset, keys: dict[str, Any], loglinear: bool = True, tails: int = 2
-) -> Analysis:
+def _prepare(data: Dataset, keys: dict[str, Any], tails: int = 2, **scope: bool) -> Analysis:
     workers = keys["workers"]
     if not isinstance(workers, Integral) or not (int(workers) > 0 or workers == -1):
         raise ConfigError(f"workers: give a number of threads, or -1 for all, not {workers!r}.")
@@ -282,7 +285,7 @@ def _prepare(
     if tails / (options.samples + 1) > options.alpha:
         message = f"With {options.samples} samples no p-value can reach alpha = {options.alpha:g}."
         warnings.warn(message, stacklevel=4)
-    return Analysis(data, options, functions, loglinear=loglinear)
+    return Analysis(data, options, functions, **scope)
 
 
 def _run(analysis: Analysis, workers: int, *, mixing: bool) -> Result:

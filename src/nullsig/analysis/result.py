@@ -147,12 +147,13 @@ class Result:
             step = max(100_000 // len(table.keys), 1)
             for start in range(0, rows[0].samples, step):
                 values = table.values[:, 1 + start : 1 + start + step].T
+                keys = np.tile(np.arange(len(parts)), len(values))
                 yield pd.DataFrame(
                     {
-                        "null": rows[0].null,
+                        "null": pd.Categorical([rows[0].null]).repeat(len(keys)),
                         "sample": np.arange(start, start + len(values)).repeat(len(parts)),
-                        "statistic": np.tile(statistics, len(values)),
-                        "part": np.tile(parts, len(values)),
+                        "statistic": pd.Categorical(statistics).take(keys),
+                        "part": pd.Categorical(parts).take(keys),
                         "value": values.ravel(),
                     }
                 )

@@ -117,10 +117,15 @@ class Analysis:
         functions: Mapping[str, Callable[..., Any]] | None = None,
         *,
         loglinear: bool = True,
+        comparisons: bool = True,
         model: MaxEntModel | None = None,
         state: Mapping[str, Any] | None = None,
     ) -> None:
-        """`functions` are statistics by name. `loglinear=False` leaves out the tests of models."""
+        """`functions` are statistics by name.
+
+        Without `loglinear` no log-linear model is tested, and without `comparisons` each variant
+        of the data gets only its first null.
+        """
         state = state or {"resolved_options": {}, "null_options": {}, "observed": None}
         self.data, self.model = data, model or fit(data, solver=options.solver)
         self.options = options.model_copy(update=state["resolved_options"])
@@ -135,7 +140,8 @@ class Analysis:
         self.null_samples: list[NullSamples] = []
         for name in names:
             for variant in self.variants:
-                if null_entry(name).supports(variant.data):
+                is_first = all(each.variant is not variant for each in self.null_samples)
+                if null_entry(name).supports(variant.data) and (comparisons or is_first):
                     chosen = state["null_options"].get(f"{name}/{variant.name}")
                     self._add_null(name, variant, self.options.model_copy(update=chosen))
         if loglinear and (data.variables or options.models or options.select):

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from decimal import Decimal
 from functools import wraps
 from pathlib import Path
-from typing import Annotated, Any, Literal, NamedTuple, Self, TypeVar, cast
+from typing import Annotated, Any, Literal, Self, TypeVar, cast
 
 from pydantic import (
     AfterValidator,
@@ -19,6 +19,7 @@ from pydantic import (
     model_validator,
 )
 
+from nullsig.config.budget import Budget
 from nullsig.errors import ConfigError
 from nullsig.registry import NAMED_MODELS, NULLS, STATISTICS, is_formula
 
@@ -96,14 +97,6 @@ def _describe(mistake: Mapping[str, Any], source: str) -> str:
         problem = f"{mistake['msg']}, not {mistake['input']!r}."
     place = ".".join(str(part) for part in mistake["loc"] if part != "[key]")
     return ": ".join(part for part in (source, place, problem) if part)
-
-
-class Budget(NamedTuple):
-    """What one mined database may cost. Memory covers work buffers and listed itemsets."""
-
-    max_itemsets: int = 20_000_000
-    max_seconds: float = 300.0
-    max_memory_mb: int = 2000
 
 
 DEFAULT_BUDGET = Budget()

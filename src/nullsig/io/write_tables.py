@@ -3,11 +3,13 @@
 import json
 import math
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from nullsig._files import written_whole
 
@@ -23,23 +25,33 @@ def write_tsv(path: Path | str, header: Sequence[str], rows: Iterable[Iterable[A
 
 
 def write_frames(path: Path, pieces: Iterable["pd.DataFrame"]) -> None:
-    """Write one table from its pieces. Going by columns spares most checks of type."""
+    """Write one table from its pieces."""
     pieces = iter(pieces)
     first = next(pieces)
 
     def lines(piece: "pd.DataFrame") -> Iterable[Iterable[str]]:
-        columns = (column for _, column in piece.items())
-        formats: dict[str, Callable[[Any], str]] = {"i": str, "f": _number}
-        return zip(
-            *(map(formats.get(c.dtype.kind, _field), c.tolist()) for c in columns), strict=True
-        )
+        return zip(*(_fields(column) for _, column in piece.items()), strict=True)
 
     _write_lines(path, first.columns, chain.from_iterable(map(lines, chain([first], pieces))))
 
 
+def _fields(column: "pd.Series") -> list[str]:
+    """Most columns repeat a few values, and each of those is formatted once."""
+    if column.dtype == object:
+        return list(map(_field, column.tolist()))
+    if column.dtype == np.float64:
+        # By their bits, since 0 and -0 compare equal.
+        bits, codes = np.unique(column.to_numpy().view(np.int64), return_inverse=True)
+        fields = map(_number, bits.view(np.float64).tolist())
+    else:
+        codes, distinct = column.factorize(use_na_sentinel=False)
+        fields = map(_field, distinct.tolist())
+    return np.array(list(fields), object)[codes].tolist()
+
+
 def _write_lines(path: Path, header: Iterable[str], lines: Iterable[Iterable[str]]) -> None:
     with written_whole(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
-        file.writelines("\t".join(fields) + "\n" for fields in chain([header], lines))
+        file.writelines(map("{}\n".format, map("\t".join, chain([header], lines))))
 
 
 def _field(value: Any) -> str:

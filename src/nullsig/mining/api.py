@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from nullsig.config.options import Budget, MiningOptions, checked_keywords
+from nullsig.config.budget import Budget
+from nullsig.config.options import MiningOptions, checked_keywords
 from nullsig.data.cells import Cells
 from nullsig.data.dataset import Dataset
 from nullsig.errors import BudgetError, InputError

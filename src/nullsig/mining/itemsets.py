@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from nullsig.config.options import Budget
+from nullsig.config.budget import Budget
 from nullsig.errors import BudgetError
 
 
@@ -22,13 +22,6 @@ class Itemsets(NamedTuple):
         indptr = np.zeros(len(sizes) + 1, np.int64)
         np.cumsum(sizes, out=indptr[1:])
         return cls(indptr, items.astype(np.int32, copy=False), counts.astype(np.int64, copy=False))
-
-    def take(self, places: NDArray) -> "Itemsets":
-        """The itemsets at these places, in that order."""
-        starts = self.indptr[places]
-        sizes = self.indptr[places + 1] - starts
-        cells = np.repeat(starts + sizes - np.cumsum(sizes), sizes) + np.arange(sizes.sum())
-        return self.from_sizes(sizes, self.items[cells], self.counts[places])
 
     def by_size(self) -> NDArray[np.int64]:
         """Entry k counts the itemsets of k items."""

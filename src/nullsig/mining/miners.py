@@ -12,7 +12,7 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
-from nullsig.config.options import Budget
+from nullsig.config.budget import Budget
 from nullsig.data.cells import Cells
 from nullsig.mining.allocation import allocate, enlarge
 from nullsig.mining.itemsets import Itemsets, Meter, Scorer

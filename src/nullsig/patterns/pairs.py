@@ -50,7 +50,7 @@ def _count_in_stored_order(
                 partners[present[earlier]] += 1
 
 
-BATCH_CELLS = 2_000_000
+BATCH_CELLS = 500_000
 
 
 def pair_table(

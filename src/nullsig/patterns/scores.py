@@ -13,7 +13,7 @@ from nullsig.patterns.poisson_binomial import SADDLEPOINT_VARIANCE, Trials, log_
 from nullsig.patterns.score_bound import fill_rates, make_bands, safe_rate
 
 FEW_ITEMS = 20
-FIRST_TRIES = 16
+FIRST_TRIES = 8
 """Itemsets scored before the bound is tried again, against a better best."""
 
 
@@ -67,11 +67,12 @@ class ItemsetScorer:
         doubtful = np.flatnonzero(rates > safe_rate(best))
         if not len(doubtful):
             return best
-        batch, n_next = Itemsets.from_sizes(sizes, items, counts), FIRST_TRIES
+        starts, n_next = np.cumsum(sizes, dtype=np.int64) - sizes, FIRST_TRIES
         doubtful = doubtful[np.argsort(-rates[doubtful])]
         while len(doubtful):
             chosen, rest = doubtful[:n_next], doubtful[n_next:]
-            best = float(self.score(batch.take(chosen))[1].min(initial=best))
+            listed = self._rank_of_column, starts, sizes, items, counts
+            best = min(best, lowest_score(self._blocks, self._trials(), *listed, chosen))
             doubtful, n_next = rest[rates[rest] > safe_rate(best)], 4 * n_next
         return best
 
@@ -135,6 +136,26 @@ def score_itemsets(
 
 
 @kernel
+def lowest_score(
+    blocks: Blocks,
+    trials: Trials,
+    rank_of_column: NDArray[np.int64],
+    starts: NDArray[np.int64],
+    sizes: NDArray[np.uint32],
+    items: NDArray[np.uint32],
+    counts: NDArray[np.uint32],
+    chosen: NDArray[np.int64],
+) -> float:
+    """Of the `chosen` itemsets in a batch of the miner, each of two items or more."""
+    lowest, ranks = 0.0, np.empty(len(rank_of_column), np.uint32)
+    for i in chosen:
+        for place in range(sizes[i]):
+            ranks[place] = rank_of_column[items[starts[i] + place]]
+        lowest = min(lowest, _score(blocks, trials, ranks[: sizes[i]], float(counts[i]))[1])
+    return lowest
+
+
+@kernel
 def fill_pair_tails(
     blocks: Blocks,
     trials: Trials,
@@ -153,7 +174,7 @@ def fill_pair_tails(
         greater[i], less[i] = exp(upper), exp(lower)
 
 
-@inline
+@subroutine
 def _score(blocks: Blocks, trials: Trials, ranks: NDArray, count: float) -> tuple[float, float]:
     """The expected count and the log10 upper tail. It sorts `ranks`.
 

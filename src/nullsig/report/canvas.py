@@ -2,7 +2,7 @@
 
 import math
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import cycle
 from pathlib import Path
 from typing import Any
@@ -24,13 +24,18 @@ STYLE: dict[Any, Any] = {
     "axes.spines.top": False,
     "axes.titlelocation": "left",
     "axes.titlesize": 10,
+    "axes.titley": 1.0,  # a fixed place spares measuring every tick label
     "font.size": 9.5,
     "legend.frameon": False,
     "svg.fonttype": "none",  # the browser has the glyphs for any label
     "svg.hashsalt": "nullsig",  # the same figure gives the same bytes
+    "text.hinting": "no_hinting",  # hints are a fifth of the drawing, and invisible at this size
     "text.parse_math": False,
 }
-NO_METADATA = dict.fromkeys(["Creator", "Date", "Format", "Type"])
+FORMATS: dict[str, dict[str, Any]] = {
+    "svg": {"metadata": dict.fromkeys(["Creator", "Date", "Format", "Type"])},
+    "png": {"dpi": 150, "pil_kwargs": {"compress_level": 1}},
+}
 
 
 def null_colours(nulls: Iterable[str]) -> dict[str, str]:
@@ -38,14 +43,16 @@ def null_colours(nulls: Iterable[str]) -> dict[str, str]:
     return {null: COLOURS.get(null) or next(spare) for null in nulls}
 
 
-def save_figures(figures: Iterable[tuple[str, Figure]], folder: Path) -> None:
+def save_figures(
+    figures: Iterable[tuple[str, Figure]], folder: Path, formats: Sequence[str] = tuple(FORMATS)
+) -> None:
     """`figures` must be lazy, so that each is drawn in the shared style."""
     folder.mkdir(parents=True, exist_ok=True)
     with matplotlib.rc_context(STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         for name, figure in figures:
-            figure.savefig(folder / f"{name}.svg", metadata=NO_METADATA)
-            figure.savefig(folder / f"{name}.png", dpi=200, pil_kwargs={"compress_level": 1})
+            for suffix in formats:
+                figure.savefig(folder / f"{name}.{suffix}", **FORMATS[suffix])
 
 
 def panels(count: int, row_height: float, left: float = 0.11) -> tuple[Figure, list[Axes]]:
@@ -64,4 +71,9 @@ def panels(count: int, row_height: float, left: float = 0.11) -> tuple[Figure, l
         wspace=2.8 * left,
         hspace=0.45,
     )
-    return figure, [figure.add_subplot(grid[place]) for place in range(count)]
+    all_axes = [figure.add_subplot(grid[place]) for place in range(count)]
+    for axes in all_axes:
+        width, height = axes.get_position().size * figure.get_size_inches()
+        axes.xaxis.set_label_coords(0.5, -0.3 / height)
+        axes.yaxis.set_label_coords(-0.75 / width, 0.5)
+    return figure, all_axes

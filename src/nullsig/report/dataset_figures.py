@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
 from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, NullLocator
+from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 from numpy.typing import NDArray
 
 from nullsig._text import shortened
@@ -53,10 +54,12 @@ def pair_map(mapped: dict[str, Any]) -> Figure:
     cells = axes.imshow(ratios, cmap="RdBu_r", vmin=-limit, vmax=limit, interpolation="none")
     rows, columns = np.nonzero(mapped["significant"])
     axes.plot(columns, rows, "o", color=INK, markeredgecolor="white", markersize=4, mew=0.5)
-    axes.set_xticks(range(len(names)), names, rotation=90, fontsize=8)
-    axes.set_yticks(range(len(names)), names, fontsize=8)
-    axes.tick_params(length=0)
-    axes.spines[:].set_visible(False)
+    # Plain text is several times as fast as ticks.
+    axes.set_axis_off()
+    gap = 0.5 + 0.05 * len(names) / side
+    for place, name in enumerate(names):
+        axes.text(-gap, place, name, ha="right", va="center", fontsize=8)
+        axes.text(place, len(names) - 1 + gap, name, ha="center", va="top", fontsize=8, rotation=90)
     bar_axes = figure.add_axes(
         ((left + side + 0.25) / width, margin / height, 0.015, side / height)
     )
@@ -98,8 +101,9 @@ def itemsets_by_size(summary: Summary, samples: Samples) -> Figure:
         f"Items in the itemset, at a minimum count of {summary.settings['min_count']:,}"
     )
     axes.set_ylabel("Closed itemsets (log scale)")
-    axes.xaxis.set_major_locator(MaxNLocator(20, integer=True, min_n_ticks=1))
+    axes.xaxis.set_major_locator(MaxNLocator(14, integer=True, min_n_ticks=1))
     axes.yaxis.set_major_formatter(THOUSANDS)
+    axes.yaxis.set_minor_locator(NullLocator())
     axes.grid(axis="y", alpha=0.25)
     axes.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=4, borderaxespad=0)
     return figure
@@ -113,7 +117,11 @@ def _boxes(
     half = 0.45 * width
     axes.vlines(positions, least, most, colour, linewidth=1)
     face = to_rgba(colour, 0.35)
-    axes.bar(positions, high - low, 2 * half, low, color=face, edgecolor=colour, label=label)
+    x = np.add.outer(positions, [-half, half, half, -half])
+    corners = np.stack([x, np.transpose([low, low, high, high])], axis=2)
+    axes.add_collection(
+        PolyCollection(list(corners), facecolor=face, edgecolor=colour, label=label)
+    )
     axes.hlines(median, positions - half, positions + half, colour, linewidth=1.8)
 
 
@@ -209,14 +217,16 @@ def convergence(summary: Summary) -> Figure:
         gradient_axes.semilogy(np.where(squared_gradient > 0, squared_gradient, 1e-30), **style)
         dual_axes.plot(objective, **style)
     gradient_axes.yaxis.set_major_formatter("{x:.0e}")
+    gradient_axes.yaxis.set_major_locator(LogLocator(numticks=5))
     gradient_axes.yaxis.set_minor_locator(NullLocator())
     gradient_axes.set_title("Squared norm of the gradient")
     dual_axes.yaxis.set_major_formatter("{x:,.8g}")
+    dual_axes.yaxis.set_major_locator(MaxNLocator(4))
     dual_axes.set_title("Lagrange dual")
     dual_axes.legend(loc="upper right")
     for axes in (gradient_axes, dual_axes):
         axes.set_xlabel("Iteration")
-        axes.xaxis.set_major_locator(MaxNLocator(7, integer=True, min_n_ticks=1))
+        axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
     return figure
 
 
@@ -245,6 +255,8 @@ def mixing(chain: Comparison) -> Figure:
         axes.set_xscale("symlog", linthresh=1, linscale=0.3)
         axes.set(xlabel="Rounds from the data", xlim=(-0.3, 1.3 * max(rounds)))
         axes.xaxis.set_major_formatter(THOUSANDS)
+        axes.xaxis.set_minor_locator(NullLocator())
+        axes.yaxis.set_major_locator(MaxNLocator(4))
     return figure
 
 

@@ -1,10 +1,12 @@
 """The files of one dataset's results."""
 
 import hashlib
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from nullsig._files import write_json, write_text
+from nullsig._forks import side_by_side
 from nullsig.analysis.pvalues import Row
 from nullsig.config.run import free_name, names_for
 from nullsig.data.dataset import Dataset
@@ -20,17 +22,29 @@ if TYPE_CHECKING:
     from nullsig.analysis.steps import Analysis
 
 
-def write_dataset_files(result: "Result", name: str, folder: Path) -> dict[str, Any]:
-    """Fill an empty folder, and return the summary as plain data."""
+def write_dataset_files(
+    result: "Result", name: str, folder: Path, fork: bool = False
+) -> dict[str, Any]:
+    """Fill an empty folder, and return the summary as plain data. `fork` uses a second core."""
     summary = result.summary.renamed(name)
-    write_tsv(folder / PVALUES, Row._fields, summary.rows)
-    for table, pieces in result.tables.items():
-        write_frames(folder / f"{table}.tsv", pieces())
-    write_json(folder / "dataset.json", summary.dataset, indent=2)
-    result.model.save(folder / "model.npz")
-    _write_samples(result.analysis, folder / "samples")
-    save_figures(dataset_figures(summary, result.sample_values), folder / "figures")
-    write_text(folder / PAGE, render_page([summary], {name: folder}))
+
+    def draw(*formats: str) -> None:
+        save_figures(dataset_figures(summary, result.sample_values), folder / "figures", formats)
+
+    def write(*formats: str) -> None:
+        write_tsv(folder / PVALUES, Row._fields, summary.rows)
+        for table, pieces in result.tables.items():
+            write_frames(folder / f"{table}.tsv", pieces())
+        write_json(folder / "dataset.json", summary.dataset, indent=2)
+        result.model.save(folder / "model.npz")
+        _write_samples(result.analysis, folder / "samples")
+        draw(*formats)
+        write_text(folder / PAGE, render_page([summary], {name: folder}))
+
+    if not fork:
+        write("svg", "png")
+    elif not side_by_side([partial(write, "svg"), partial(draw, "png")], fork):
+        draw("png")
     return summary._asdict()
 
 

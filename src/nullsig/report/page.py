@@ -116,6 +116,13 @@ def render_verdict(summary: Summary) -> str:
     return _template("verdict").render(summary=summary, anchor=None)
 
 
+def load_templates() -> None:
+    """Do ahead of time what the first page would wait for."""
+    _versions()
+    for template in TEMPLATES.glob("*.jinja"):
+        _environment().get_template(template.name)
+
+
 def with_code(sentence: str) -> Markup:
     return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(sentence))))
 

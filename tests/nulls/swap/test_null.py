@@ -21,7 +21,7 @@ FEED_FORWARD_LOOP = "030T"
 
 def swap_null(matrix, **kind):
     data = as_dataset(np.array(matrix), **kind)
-    return SwapNull(data, nullsig.fit(data), SamplingOptions())
+    return SwapNull("swap", data, nullsig.fit(data), SamplingOptions())
 
 
 def graphs(data, n):
@@ -39,7 +39,7 @@ def test_a_sample_depends_on_its_seed_and_index_alone(domain, network):
         [sample.toarray().tobytes() for sample in nullsig.swap_samples(data, 4, seed=seed)]
         for seed in (1, 2)
     )
-    null = SwapNull(data, nullsig.fit(data), SamplingOptions())
+    null = SwapNull("swap", data, nullsig.fit(data), SamplingOptions())
     assert [null.draw(index).to_csr().toarray().tobytes() for index in (3, 2, 1, 0)] == few[::-1]
     assert len({*few, *other}) == 8
 
@@ -65,7 +65,7 @@ def test_a_dense_sample_that_is_too_large_is_refused():
 
 
 def test_memory_for_counts_follows_the_nonzeros():
-    """Each leaf weighs enough to reach every other, but the hub leaves them only one edge."""
+    """Each leaf weighs enough to reach every other, but the centre leaves them only one edge."""
     n = 20_000
     star = sparse.lil_array((n, n))
     star[0, 1:], star[1, 2] = 10**6, 1
@@ -94,13 +94,13 @@ def test_default_rounds_grow_where_few_pairs_of_lines_can_trade():
     [Kind("integer"), Kind("real", "directed", True), Kind("integer", "undirected", True)],
     ids=str,
 )
-def test_the_lumpy_pilot_has_the_margins_in_few_cells(kind):
+def test_the_concentrated_start_has_the_margins_in_few_cells(kind):
     matrix = np.random.default_rng(1).geometric(0.1, (12, 12))
     matrix[3, 3] = 5000
     matrix = matrix + matrix.T if kind.undirected else matrix
-    lumpy = concentrated_start(nullsig.fit(as_dataset(matrix, *kind))).to_csr()
-    np.testing.assert_allclose(margins(lumpy.toarray(), kind), margins(matrix, kind))
-    assert lumpy.nnz <= 24
+    start = concentrated_start(nullsig.fit(as_dataset(matrix, *kind))).to_csr()
+    np.testing.assert_allclose(margins(start.toarray(), kind), margins(matrix, kind))
+    assert start.nnz <= 24
 
 
 @pytest.mark.parametrize(
@@ -112,7 +112,7 @@ def test_the_lumpy_pilot_has_the_margins_in_few_cells(kind):
         ("WDN_1992.txt", {"network": "directed"}, 30),
     ],
 )
-def test_the_default_run_forgets_lumpy_data(real_data, file, keys, n):
+def test_the_default_run_forgets_concentrated_data(real_data, file, keys, n):
     def chi2_after(rounds):
         samples = (chain.run(stream, rounds).to_csr().toarray() for _ in range(n))
         return np.array([np.sum((s - expected) ** 2 / np.maximum(expected, 1e-9)) for s in samples])

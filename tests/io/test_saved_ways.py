@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import nullsig
-from tests.readers.saving import arff, delimited, parquet, xls, xlsx
+from tests.io.saving import arff, delimited, parquet, xls, xlsx
 
 RNG = np.random.default_rng(5)
 NAMES = ["NA", "null", "007", "7", "1e5", "café", "whole milk"]

@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from nullsig.io import arrow, source
-from tests.readers.saving import arff, parquet, xls, xlsx
+from tests.io.saving import arff, parquet, xls, xlsx
 
 BIRDS = [["site", "wren", "crow"], ["a", 1, 0], ["b", 2, 5]]
 FLAGS = """% shop
@@ -130,7 +130,7 @@ def test_unpacked_size(refusal, monkeypatch, save):
 
 
 CAPPED = """
-import resource, sys, nullsig, nullsig.dataset.read, nullsig.errors, pyarrow.parquet
+import resource, sys, nullsig, nullsig.io.api, nullsig.errors, pyarrow.parquet
 resource.setrlimit(resource.RLIMIT_DATA, (1 << 30, 1 << 30))
 for path in sys.argv[1:]:
     try:

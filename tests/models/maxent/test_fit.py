@@ -10,7 +10,7 @@ from nullsig.data.cells import Kind
 from nullsig.errors import BudgetError, ConfigError, FitError, InputError
 from nullsig.models.maxent import sums
 from nullsig.models.maxent.fit import convergence, fit_degrees
-from tests.nulls.maxent.kinds import all_means, fit_like, for_kinds, planted_means, shaped
+from tests.models.maxent.kinds import all_means, fit_like, for_kinds, planted_means, shaped
 from tests.oracles import HARD_CASES
 from tests.oracles.tables import margins_of
 
@@ -141,7 +141,7 @@ def test_impossible_margins_name_the_cause(rows, columns, kind, cause):
 
 
 @pytest.mark.parametrize(
-    ("options", "mend"),
+    ("options", "hint"),
     [
         ({"solver": "newtn"}, "Did you mean 'newton'"),
         ({"domain": "reals"}, "Did you mean 'real'"),
@@ -149,8 +149,8 @@ def test_impossible_margins_name_the_cause(rows, columns, kind, cause):
         ({"self_loops": True}, "Set `network` too"),
     ],
 )
-def test_unknown_options_name_the_mend(options, mend):
-    with pytest.raises(ConfigError, match=mend):
+def test_unknown_options_name_the_fix(options, hint):
+    with pytest.raises(ConfigError, match=hint):
         nullsig.fit_margins([1], [1], **options)
 
 

@@ -76,8 +76,9 @@ class Jobs:
         self.started = []
         (folder / "nullsig").mkdir()
         (folder / "nullsig" / "__init__.py").touch()
-        for name in ("jit.py", "kernel_cache.py", "fingerprint.py"):
-            shutil.copy(PACKAGE / name, folder / "nullsig")
+        (folder / "nullsig" / "_jit").mkdir()
+        for name in ("_jit/__init__.py", "_jit/cache.py", "_package.py", "_files.py"):
+            shutil.copy(PACKAGE / name, folder / "nullsig" / name)
         (folder / "nullsig" / "caller.py").write_text(CALLER)
         self.set_callee(1)
 
@@ -195,7 +196,25 @@ def test_when_the_holder_is_killed_those_who_waited_go_on_side_by_side(jobs):
 def test_a_stalled_holder_is_not_awaited_for_ever(jobs):
     jobs.start(STALL)
     jobs.wait_for("holding")
-    assert jobs.run("sys.modules['nullsig.kernel_cache'].PATIENCE_SECONDS = 0.2") == "2 1"
+    assert jobs.run("sys.modules['nullsig._jit.cache'].PATIENCE_SECONDS = 0.2") == "2 1"
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "del CompileResult._rebuild",
+        "del CompileResult._reduce",
+        "del numba.core.codegen.CPUCodegen.magic_tuple",
+        "import sys; sys.modules['nullsig._jit.cache'] = None",
+    ],
+)
+def test_if_numbas_private_calls_change_the_kernel_is_compiled(jobs, change):
+    callee = jobs.folder / "nullsig" / "callee.py"
+    imports = "import numba.core.codegen\nfrom numba.core.compiler import CompileResult\n"
+    callee.write_text(f"{imports}{change}\n{callee.read_text()}")
+    caller = callee.with_name("caller.py")
+    caller.write_text(f"import nullsig.callee\n{caller.read_text()}")
+    assert [jobs.run(), jobs.run()] == ["2 1", "2 1"]
 
 
 def test_a_nested_function_cannot_be_a_kernel():

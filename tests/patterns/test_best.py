@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import nullsig
-from nullsig.config.options import Budget
+from nullsig.config.budget import Budget
 from nullsig.io.api import as_dataset
 from nullsig.mining import miners as native
 from nullsig.mining.miners import MINERS
@@ -87,7 +87,7 @@ def test_public_data_with_few_itemsets_scored(real_data, file, min_count, monkey
     judge = ItemsetScorer(nullsig.fit(data))
     for cells in [data.cells, *swapped(data, 2)]:
         assert assert_best(NATIVE, cells, min_count, judge) < 0
-    spy = Mock(side_effect=scorer.score_itemsets)
-    monkeypatch.setattr(scorer, "score_itemsets", spy)
+    spy = Mock(side_effect=scorer.lowest_score)
+    monkeypatch.setattr(scorer, "lowest_score", spy)
     counts, _ = NATIVE.count_and_best(cells, min_count, Budget(), judge)
     assert 0 < sum(len(call.args[-1]) for call in spy.call_args_list) < counts.sum() / 50

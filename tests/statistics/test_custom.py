@@ -13,7 +13,7 @@ def test_a_function_gets_each_sample_with_its_weights():
         matrix.data[:] = 0  # harmless: the array is the function's own
         return total
 
-    row = nullsig.significance(COUNTS, trace, samples=50).iloc[0]
+    row = nullsig.significance(COUNTS, trace, "swap", samples=50).iloc[0]
     assert (row.statistic, row.part, row.observed) == ("trace()", "total", 24)
     assert row.null_mean == np.mean([sample.trace() for sample in nullsig.swap_samples(COUNTS, 50)])
 
@@ -21,7 +21,7 @@ def test_a_function_gets_each_sample_with_its_weights():
 def test_a_files_dict_gives_a_part_for_each_key(tmp_path):
     code = "def ends(m):\n    return {'first': m[0, 0], 'all': m.sum()}\n"
     (tmp_path / "mine.py").write_text(code)
-    rows = nullsig.significance(COUNTS, [f"{tmp_path}/mine.py:ends", "chi2"], samples=50)
+    rows = nullsig.significance(COUNTS, [f"{tmp_path}/mine.py:ends", "chi2"], "swap", samples=50)
     assert rows.statistic.tolist() == ["mine.py:ends", "mine.py:ends", "chi2"]
     assert rows.set_index("part").p_value["all"] == 1
 
@@ -43,7 +43,7 @@ def test_a_files_dict_gives_a_part_for_each_key(tmp_path):
 def test_a_fault_is_reported_with_its_own_line(tmp_path, code, message):
     (tmp_path / "mine.py").write_text(code)
     with pytest.raises(StatisticError, match=message):
-        nullsig.significance(COUNTS, f"{tmp_path}/mine.py:f", samples=50)
+        nullsig.significance(COUNTS, f"{tmp_path}/mine.py:f", "swap", samples=50)
 
 
 def test_a_file_needs_its_function():

@@ -4,7 +4,7 @@ import pytest
 import nullsig
 from nullsig.errors import InputError
 from nullsig.models.maxent import forced_binary as forced
-from tests.nulls.maxent.kinds import all_means, for_kinds, shaped
+from tests.models.maxent.kinds import all_means, for_kinds, shaped
 from tests.oracles.tables import cell_ranges, margins_of
 
 

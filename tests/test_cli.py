@@ -4,8 +4,8 @@ import sys
 
 import pytest
 from click.testing import CliRunner
-from nullsig.cli.main import commands
 
+from nullsig.cli import commands
 from nullsig.config.run import Config, read_config_file
 from nullsig.errors import ConfigError
 
@@ -34,5 +34,5 @@ def test_init_writes_a_valid_config_and_overwrites_nothing(tmp_path):
 
 def test_the_commands_start_without_the_heavy_libraries():
     heavy = "{'numba', 'numpy', 'pandas', 'pydantic', 'snakemake'}"
-    code = f"import sys, nullsig.cli.main; print({heavy} & sys.modules.keys())"
+    code = f"import sys, nullsig.cli; print({heavy} & sys.modules.keys())"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

@@ -8,7 +8,7 @@ from nullsig.data.cells import Kind
 from nullsig.errors import BudgetError
 from nullsig.models.maxent import sampler
 from nullsig.models.maxent.fit import fit_degrees
-from tests.nulls.maxent.kinds import all_means, fit_like, for_kinds, planted_means, shaped
+from tests.models.maxent.kinds import all_means, fit_like, for_kinds, planted_means, shaped
 from tests.oracles.tables import free_positions
 
 LEVEL = 1e-4

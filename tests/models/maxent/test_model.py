@@ -12,7 +12,7 @@ from nullsig.data.archive import read_archive, write_archive
 from nullsig.errors import InputError
 from nullsig.models.maxent import sums
 from nullsig.models.maxent.fit import fit_degrees
-from tests.nulls.maxent.kinds import MEANS, all_means, fit_like, for_kinds, planted_means, shaped
+from tests.models.maxent.kinds import MEANS, all_means, fit_like, for_kinds, planted_means, shaped
 from tests.oracles.tables import filled, free_positions, margins_of
 
 LAWS = {

@@ -1,12 +1,8 @@
 import numpy as np
 import pytest
-from nullsig.inference.mixing import assess_mixing
-from nullsig.inference.study import Study
-from nullsig.inference.trace import trace_chains
 from scipy.stats import binom
 
 import nullsig
-from nullsig.config.options import AnalysisOptions
 from nullsig.errors import BudgetError, ConfigError
 from nullsig.io.api import as_dataset
 from nullsig.models.cell_model import pilot_sample
@@ -85,10 +81,8 @@ def test_unknown_names_suggest_the_nearest():
 
 
 def mixing_of(data, **keys):
-    study = Study(data, nullsig.fit(data), AnalysisOptions(nulls=["swap"], **keys))
-    (family,) = study.sample(range(30))
-    rounds, pool = family.settled["swap_rounds"], family.pool(study.observe())
-    return assess_mixing(trace_chains(study.views[0], 1, rounds), rounds, pool)
+    result = nullsig.analyse(data, nulls="swap", samples=30, patterns=False, **keys)
+    return result.summary.comparisons[0].mixing
 
 
 def test_the_diagnostic_tells_a_short_chain_from_a_mixed_one():

@@ -3,12 +3,12 @@ import shutil
 import zipfile
 
 import pytest
-from nullsig.workflow.folder import mark_as_own
 
 import nullsig
 from nullsig.errors import InputError
 from nullsig.io.documents import holds_documents, read_documents, words_reading
 from nullsig.io.documents.collection import content_sha256, read_collection
+from nullsig.report.results_folder import ResultsFolder
 
 TEXTS = {"b.txt": "Mining the rules.", "a.txt": "A café’s mined trees", "é.txt": ""}
 ROWS = {"a.txt": ["café", "mine", "tree"], "b.txt": ["mine", "rule"], "é.txt": []}
@@ -152,7 +152,7 @@ def test_tables_are_not_documents(tmp_path):
 
 def test_a_folders_hash_follows_its_documents_alone(tmp_path):
     hashes = [content_sha256(write_folder(tmp_path, TEXTS))]
-    mark_as_own(tmp_path / "results", [])
+    ResultsFolder(tmp_path / "results").mark_as_own([])
     write_folder(tmp_path, {"results/verdicts.txt": "words", ".DS_Store": ""})
     assert content_sha256(tmp_path) == hashes[0]
     assert rows(read_documents(tmp_path, None)) == ROWS

@@ -3,16 +3,23 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
-from nullsig.inference.pool import Pool, pool_measurements
 
 from nullsig.analysis.pvalues import compare
+from nullsig.statistics.accumulator import StatisticAccumulator, StatisticTable
 from tests.oracles.pvalues import naive_pvalues
 
 pools = arrays(int, st.tuples(st.integers(1, 5), st.integers(2, 25)), elements=st.integers(0, 6))
 
 
+def table_of(measurements):
+    accumulator = StatisticAccumulator({}, measurements[0])
+    return accumulator.finish(lambda: [accumulator.merge(measurements[1:])])
+
+
 def rows_for(values, alpha=0.05):
-    pool = Pool([("s", str(part)) for part in range(len(values))], np.array(values, float))
+    pool = StatisticTable(
+        [("s", str(part)) for part in range(len(values))], np.array(values, float)
+    )
     return compare(pool, dataset="d", null="n", exact=True, alpha=alpha)
 
 
@@ -58,6 +65,19 @@ def test_rare_parts_do_not_hide_a_clear_difference():
 
 
 def test_parts_are_the_union_and_an_absent_count_is_zero():
-    pool = pool_measurements([{"s": {"total": 3, "10": 3}}, {"s": {"total": 1, "2": 1}}])
+    pool = table_of([{"s": {"total": 3, "10": 3}}, {"s": {"total": 1, "2": 1}}])
     assert pool.keys == [("s", "total"), ("s", "2"), ("s", "10")]
     assert pool.values.tolist() == [[3, 1], [0, 1], [3, 0]]
+
+
+parts = st.dictionaries(st.sampled_from(["total", "2", "10", "b", "a"]), st.integers(0, 3))
+
+
+@given(st.lists(parts, min_size=3, max_size=9), st.integers(1, 7), st.integers(1, 7))
+def test_cutting_and_splitting_batches_leaves_no_trace(drawn, split, kept):
+    observed, *samples = [{"s": each, "t": {"total": 1}} for each in drawn]
+    accumulator = StatisticAccumulator({}, observed)
+    first, second = accumulator.merge(samples[:split]), accumulator.merge(samples[split:])
+    table = accumulator.finish(lambda: [first, second._replace(values=second.values[:kept])])
+    expected = table_of([observed, *samples[: split + kept]])
+    assert (table.keys, table.values.tolist()) == (expected.keys, expected.values.tolist())

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from nullsig.config.options import SamplingOptions
 from nullsig.errors import ConfigError
 from nullsig.io.api import as_records
 from nullsig.mining.itemsets import Itemsets
@@ -18,7 +19,9 @@ SMALL = np.array([3, 0, 1, 2, 0, 2, 2, 1, 1, 1, 0, 2]).reshape(3, 2, 2)
 
 
 def null_of(counts, terms, seed=1):
-    return LoglinearNull(as_records(frame_of(counts)), formula_of(terms), seed)
+    return LoglinearNull(
+        formula_of(terms), as_records(frame_of(counts)), None, SamplingOptions(seed=seed)
+    )
 
 
 def assert_near(p_value, expected, samples):
@@ -42,8 +45,8 @@ def test_exact_samples_keep_every_clique_marginal():
         for term in terms:
             assert np.array_equal(oracle.margin(sample, term), oracle.margin(counts, term))
         refit = fit_loglinear(replace(data, cells=cells), formula_of(terms))
-        assert refit.deviance == null.model.null_deviances(1, range(index, index + 1))[0]
-        found, expected = (m.itemset_probabilities(itemsets) for m in (refit, null.model))
+        assert refit.deviance == null.fitted.null_deviances(1, range(index, index + 1))[0]
+        found, expected = (m.itemset_probabilities(itemsets) for m in (refit, null.fitted))
         assert np.array_equal(found, expected)
 
 
@@ -77,7 +80,7 @@ def test_more_levels_and_strata_than_a_byte_holds():
         assert np.array_equal(oracle.margin(sample, term), oracle.margin(counts, term))
     ends = Itemsets.from_sizes(np.array([2]), np.array([1, 303]), np.zeros(1))
     expected = np.sum(counts[1].sum(1) * counts[:, :, 1].sum(0) / counts.sum((0, 2)))
-    assert null.model.itemset_probabilities(ends) == pytest.approx(expected / counts.sum())
+    assert null.fitted.itemset_probabilities(ends) == pytest.approx(expected / counts.sum())
 
 
 def test_p_values_match_enumeration_with_ties():
@@ -125,7 +128,7 @@ def test_bootstrap_samples_follow_the_fit_and_are_refitted():
     assert not total[~live].any()
     assert stats.chisquare(total[live], 200 * fitted[live]).pvalue > 0.001
     expected = [oracle.deviance(sample, oracle.fit(sample, terms)) for sample in samples[:3]]
-    assert null.model.null_deviances(1, range(3)) == pytest.approx(expected)
+    assert null.fitted.null_deviances(1, range(3)) == pytest.approx(expected)
 
 
 def test_the_bootstrap_agrees_with_chi_squared_on_large_counts():

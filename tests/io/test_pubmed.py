@@ -1,6 +1,7 @@
 """The PubMed client, against a loopback stand-in for NCBI. No test may reach the real service."""
 
 import logging
+import shutil
 import threading
 from contextlib import contextmanager
 from datetime import date, timedelta
@@ -14,6 +15,7 @@ from filelock import FileLock, Timeout
 from nullsig.config.run import DatasetConfig, PubmedOptions
 from nullsig.errors import ConfigError, InputError
 from nullsig.io.documents import read_documents
+from nullsig.io.download import download_path
 from nullsig.io.pubmed import search
 from nullsig.io.pubmed.fetch import DISCLAIMER, fetch_pubmed, parse_records
 
@@ -108,8 +110,10 @@ def eutils(monkeypatch):
 def fetch(eutils, tmp_path):
     def fetch(**keys):
         options = PubmedOptions.parse({"query": "data mining", "until": "2008-12-31"} | keys)
-        files = {name: str(tmp_path / name) for name in ("store", "lock", "records", "pmids")}
-        fetch_pubmed(options, **files)
+        records = tmp_path / "store" / download_path({"pubmed": options.model_dump()}, None)
+        fetch_pubmed(options, records.parent, tmp_path / "lock")
+        shutil.copy(records, tmp_path / "records")
+        shutil.copy(records.with_name("pmids.txt"), tmp_path / "pmids")
         return [int(line) for line in (tmp_path / "pmids").read_text().splitlines()]
 
     return fetch

@@ -1,0 +1,39 @@
+"""Run a few calls at once in copies of this process, which then need to import nothing."""
+
+import multiprocessing
+import signal
+import sys
+from collections.abc import Callable, Sequence
+
+CAN_FORK = sys.platform == "linux"
+"""Elsewhere the system's own libraries are not safe to use after a fork."""
+
+
+def side_by_side(calls: Sequence[Callable[[], object]], fork: bool) -> bool:
+    """Make the first call here, and with `fork` each other in a copy. Return whether all succeed.
+
+    A copy passes nothing back, so such calls must leave their results in files.
+    """
+    forked = calls[1:] if fork and CAN_FORK else []
+    copies = [multiprocessing.get_context("fork").Process(target=_call, args=[c]) for c in forked]
+    try:
+        for copy in copies:
+            copy.start()
+        for call in calls[: len(calls) - len(forked)]:
+            call()
+        for copy in copies:
+            copy.join()
+    finally:
+        for copy in filter(multiprocessing.process.BaseProcess.is_alive, copies):
+            copy.kill()
+    return not any(copy.exitcode for copy in copies)
+
+
+def _call(call: Callable[[], object]) -> None:
+    for number in (signal.SIGINT, signal.SIGTERM):
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, signal.SIG_DFL)  # the parent says that the run was interrupted
+    try:
+        call()
+    except OSError:
+        sys.exit(1)  # and names a full disk, when it meets that too
