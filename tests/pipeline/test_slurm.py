@@ -125,8 +125,8 @@ def test_tables_are_byte_identical_to_a_local_runs(local, cluster):
     assert result_tables(cluster) == result_tables(local)
 
 
-def test_each_chunk_is_a_slurm_job(jobs):
-    assert sum(job.is_of("sample") and job.state == "COMPLETED" for job in jobs) == CHUNKS
+def test_each_chunk_is_a_slurm_job_and_so_is_the_mixing_check(jobs):
+    assert sum(job.is_of("sample") and job.state == "COMPLETED" for job in jobs) == CHUNKS + 1
 
 
 def test_every_job_asks_for_memory_and_time(jobs):

@@ -136,8 +136,8 @@ def _fail_what_died(plan: Plan) -> bool:
 
 def _run_snakemake(plan: Plan, cores: int, flags: SnakemakeFlags) -> tuple[int, str]:
     """Run it again where that lets the other datasets finish. Return its status and last lines."""
-    write_json(plan.folder / "config.json", {"out": str(plan.out)})
-    command = _command(plan.folder / "config.json", plan.results.private, cores)
+    write_json(plan.results.private / "config.json", {"out": str(plan.out)})
+    command = _command(plan.results.private / "config.json", plan.results.private, cores)
     command += flags.for_results_in(plan.out) or ["--", "write_report"]
     while True:
         before = len(plan.failures()), len(list(plan.folder.glob("done/*")))
