@@ -1,8 +1,10 @@
 """Run a few calls at once in copies of this process, which then need to import nothing."""
 
 import multiprocessing
+import os
 import signal
 import sys
+import threading
 from collections.abc import Callable, Sequence
 
 CAN_FORK = sys.platform == "linux"
@@ -33,7 +35,14 @@ def _call(call: Callable[[], object]) -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         if signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, signal.SIG_DFL)  # the parent says that the run was interrupted
+    threading.Thread(target=_end_with_the_parent, daemon=True).start()
     try:
         call()
     except OSError:
         sys.exit(1)  # and names a full disk, when it meets that too
+
+
+def _end_with_the_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

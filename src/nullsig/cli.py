@@ -105,7 +105,8 @@ def test(files: tuple[Path, ...], out: str | None, cores: int | None, **flags: A
     results = Path(out or "results").expanduser().resolve()
     dataset = keys.model_dump(mode="json", exclude_unset=True)
     datasets = {
-        name: dataset | {"path": str(file)} for name, file in _named(files, results).items()
+        name: dataset | {"path": str(file)}
+        for name, file in _named(files, results, dataset).items()
     }
     config = Config.parse({"datasets": datasets, "out": str(results), "seed": keys.seed})
     sys.exit(launch(config.resolved(Path()), None, cores, SnakemakeFlags()))
@@ -138,21 +139,22 @@ def init(file: Path) -> None:
     click.echo(f"Wrote {file}. Add your data to it, then: nullsig run {file}")
 
 
-def _named(files: Sequence[Path], out: Path) -> dict[str, Path]:
+def _named(files: Sequence[Path], out: Path, keys: dict[str, Any]) -> dict[str, Path]:
     """Name each file's dataset, so that it replaces no other file's results."""
     from nullsig._snakemake.plan import digest
     from nullsig.config.run import name_files
-    from nullsig.report.results_folder import Origin, ResultsFolder
+    from nullsig.report.results_folder import Origin, ResultsFolder, part_of_file
 
-    results = ResultsFolder(out)
+    results, part = ResultsFolder(out), part_of_file(keys)
     origins = {
-        file: Origin(results.relative(file), digest(file))
+        file: Origin(results.relative(file), digest(file), part)
         for file in (given.parent.resolve() / given.name for given in files)
     }
     return name_files(
         origins,
         is_taken=lambda name, file: results.holds_other_data(name, origins[file]),
         is_own=lambda name, file: results.holds(name, origins[file]),
+        part=part,
     )
 
 

@@ -1,5 +1,6 @@
 """Many files in one results folder: nothing is lost, and what is damaged is made again."""
 
+import hashlib
 import json
 import os
 import shutil
@@ -62,6 +63,58 @@ def test_a_second_file_loses_nothing_of_the_first(tmp_path, files, names):
     edited = observed_by_test(tmp_path, *files)
     assert edited.keys() == both.keys()
     assert edited[names[1]] != both[names[1]]
+
+
+def test_a_copied_folder_counts_under_its_own_name(tmp_path):
+    write_shop(tmp_path)
+    first = observed_by_test(tmp_path, "shop.csv")
+    shutil.copytree(tmp_path / "results/shop", tmp_path / "results/kept")
+    for figure in tmp_path.glob("results/kept/figures/*.png"):
+        figure.unlink()
+    write_shop(tmp_path, seed=2)
+    both = observed_by_test(tmp_path, "shop.csv")
+    assert both["kept"] == first["shop"] != both["shop"]
+
+
+@pytest.mark.slow
+def test_another_part_of_a_file_loses_nothing_of_the_first(tmp_path):
+    write_shop(tmp_path)
+    first = observed_by_test(tmp_path, "shop.csv", "--where", "`item 1` == 0")
+    both = observed_by_test(tmp_path, "shop.csv", "--where", "`item 2` == 0")
+    assert len(set(both.values())) == 2
+    assert both["shop"] == first["shop"]
+
+
+@pytest.mark.slow
+def test_a_pattern_does_not_replace_another_file_of_the_same_name(tmp_path):
+    for year in (2023, 2024):
+        shop_as(tmp_path, f"{year}/survey.csv", year)
+        write_config(tmp_path, {"path": f"{year}/*.csv"})
+        done = command("run", cwd=tmp_path)
+    assert done.returncode == 1
+    assert "holds the results of other data, ../2023/survey.csv" in done.stderr
+
+
+@pytest.mark.slow
+def test_a_file_of_a_failed_dataset_is_not_handed_on(tmp_path):
+    shop_as(tmp_path, "other.csv", seed=2)
+    write_shop(tmp_path)
+    write_config(tmp_path, datasets={name: {"path": f"{name}.csv"} for name in ("shop", "other")})
+    assert (
+        "shop has no loglinear.tsv"
+        in command("run", "config.yaml", "shop/loglinear.tsv", cwd=tmp_path).stdout
+    )
+    (tmp_path / "shop.csv").write_text("")
+    flags = ("-s", ROOT / "workflow/Snakefile", "--configfile", "config.yaml", "-c1", "--")
+    done = command(*flags, "results/shop/pairs.tsv", cwd=tmp_path, module="snakemake")
+    assert done.returncode == 1
+    assert "Error: shop: " in done.stdout
+
+    assert command("run", cwd=tmp_path).returncode == 1
+    logs = change_times(tmp_path / "results/_nullsig/runs")
+    run(tmp_path, "--report", "record.html")
+    assert change_times(tmp_path / "results/_nullsig/runs") == logs
+    assert "--touch cannot" in command("run", "config.yaml", "--touch", cwd=tmp_path).stderr
 
 
 def test_a_bad_file_is_named_in_the_report_of_the_others(tmp_path):
@@ -177,6 +230,9 @@ def test_a_results_folder_of_0_2_0_is_taken_over_without_loss(tmp_path):
     assert len(observed_by_test(tmp_path, "other.csv").keys() - {"other"}) == 1
     write_shop(tmp_path)
     write_config(tmp_path)
+    assert "holds the results of other data" in command("run", cwd=tmp_path).stderr
+    sha256 = hashlib.sha256((tmp_path / "shop.csv").read_bytes()).hexdigest()
+    (out / "shop/dataset.json").write_text(json.dumps({"sha256": sha256}))
     run(tmp_path)
     assert (out / "pvalues-0.2.0.tsv").read_text() == "lines"
     assert (out / "other/dataset.json").read_text() == old["other/dataset.json"]

@@ -45,7 +45,7 @@ onstart:
 
 def start_of_plan(wildcards):
     """It is newer than any earlier plan's report, so that report is made again."""
-    return [RUN / "started"] * (plan.folder / "started").exists()
+    return [RUN / "started"] if (plan.folder / "started").exists() else []
 
 
 def inputs_to_prepare(wildcards):

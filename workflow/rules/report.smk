@@ -54,5 +54,7 @@ rule dataset_file:
     localrule: True
     conda:
         ENVIRONMENT
+    params:
+        job=JOB,
     shell:
-        "test -e {output:q} && touch {output:q}"
+        "{params.job} dataset_file {wildcards.name:q} {wildcards.file:q} 2>{log:q}"

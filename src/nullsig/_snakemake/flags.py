@@ -11,12 +11,17 @@ from nullsig.report.results_folder import PAGE
 STARTS_AFRESH = {"download", "prepare"}
 """Forcing one of these rules discards the saved work."""
 UNKNOWN_AT_THE_START = {"sample", "aggregate"}
+ABOUT_THE_LAST_RUN = (
+    *("report", "summary", "detailed_summary", "list_rules", "list_target_rules", "lint"),
+    *("dag", "rulegraph", "filegraph", "d3dag"),
+)
+"""With these flags Snakemake runs no job."""
 
 
 class SnakemakeFlags:
     def __init__(self, words: Sequence[str] = ()) -> None:
         self.words = _with_shipped_profile(words) if words else []
-        self.dry_run = self.forced = self.on_slurm = False
+        self.dry_run = self.looks_back = self.forced = self.on_slurm = False
         if not words:
             return
         from snakemake.cli import parse_args
@@ -24,6 +29,12 @@ class SnakemakeFlags:
         self._given = given = parse_args(self.words)[1]
         self.dry_run, self.on_slurm = given.dryrun, given.executor == "slurm"
         self.forced = given.forceall or bool(STARTS_AFRESH & {*given.forcerun})
+        self.looks_back = any(getattr(given, flag) for flag in ABOUT_THE_LAST_RUN)
+        self.looks_back &= not given.report_after_run
+        if given.touch:
+            raise ConfigError(
+                "--touch cannot mark results as current: nullsig goes by content, not by dates."
+            )
         if rules := UNKNOWN_AT_THE_START & {*given.until, *given.omit_from}:
             raise ConfigError(
                 f"The jobs of {min(rules)} are planned during the run, so --until and --omit-from "
@@ -54,7 +65,8 @@ class SnakemakeFlags:
         if self.on_slurm and not any(word.startswith("--slurm-status-command") for word in words):
             from nullsig._snakemake.slurm import has_accounting
 
-            added = [*["--slurm-status-command", "squeue"] * (not has_accounting()), *added]
+            if not has_accounting():
+                added = ["--slurm-status-command", "squeue", *added]
         return [*added, *words]
 
 

@@ -86,7 +86,8 @@ class Job:
         self._add_progress(manifest.to_fit_networks(keys).seconds)
 
     def calibrate_case(self, case: str) -> None:
-        self._attempt("calibration", partial(self._calibrated, case))
+        afresh = (self.plan.folder / "forced").exists()
+        self._attempt("calibration", partial(self._calibrated, case, afresh))
         self._add_progress(manifest.to_calibrate_case(self.plan.config["calibration"]).seconds)
 
     def calibration(self) -> None:
@@ -119,6 +120,14 @@ class Job:
         write_json(plan.folder / "shared_files.json", checksums(plan.out, files))
         write_text(plan.folder / "failures.txt", failure_text(failures))
         write_text(plan.folder / "verdicts.txt", f"{text}Report: {files[0]}\n")
+
+    def dataset_file(self, name: str, file: str) -> None:
+        """Vouch for a file that `aggregate` wrote. After a failure it would be an earlier run's."""
+        if self.plan.has_failed(name):
+            raise NullsigError(failure_text({name: self.plan.failures()[name]}).rstrip())
+        if not (self.plan.out / name / file).exists():
+            raise NullsigError(f"{name} has no {file}: its data or its keys give none.")
+        os.utime(self.plan.out / name / file)
 
     def _attempt(self, name: str, work: Callable[[], object]) -> None:
         """A lack of memory ends the job instead, so that a cluster can retry it with more."""
@@ -206,10 +215,10 @@ class Job:
 
         self._attempt(name, work)
 
-    def _calibrated(self, case: str) -> list[Any]:
+    def _calibrated(self, case: str, afresh: bool = False) -> list[Any]:
         config = self.plan.config
         store = WorkStore(self.plan.out / "calibration", self.plan.keys("calibration").samples)
-        if (rates := read_json(store.folder / f"{case}.json")) is None:
+        if (rates := read_json(store.folder / f"{case}.json")) is None or afresh:
             from nullsig.config.run import CalibrationOptions
             from nullsig.experiments.calibration import calibrate
 

@@ -10,6 +10,7 @@ import time
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -43,7 +44,7 @@ def launch(
 ) -> int:
     """Run a resolved config, and return the exit status. Without a file it is `nullsig test`."""
     cores = cores or os.cpu_count() or 1
-    if flags.dry_run:
+    if flags.dry_run or flags.looks_back:
         return _dry_run(config, config_file, cores, flags)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
@@ -129,7 +130,7 @@ def _fail_what_died(plan: Plan) -> bool:
     for note in notes:
         log = plan.folder / "logs" / f"{note.name}.log"
         cause = "Its job was killed, crashed, or ran out of memory or time."
-        plan.fail(note.read_text("utf-8"), cause + f" See {log}" * log.exists())
+        plan.fail(note.read_text("utf-8"), f"{cause} See {log}" if log.exists() else cause)
         note.unlink()
     return bool(notes)
 
@@ -160,7 +161,8 @@ def _watch(command: list[str], plan: Plan, flags: SnakemakeFlags) -> tuple[int, 
     def listen() -> None:
         for line in process.stderr or ():
             last.append(line)
-            sys.stderr.write(line * bool(flags.words))
+            if flags.words:
+                sys.stderr.write(line)
 
     listener = Thread(target=listen, daemon=True)
     listener.start()
@@ -194,7 +196,9 @@ def _dry_run(
     config: dict[str, Any], config_file: str | None, cores: int, flags: SnakemakeFlags
 ) -> int:
     """Show Snakemake a plan in a folder of its own, so that the results stay as they are."""
-    plan = Plan.draw_up(config, config_file, claim=False)
+    plan, last = Plan.draw_up(config, config_file, claim=False), Plan.load(Path(config["out"]))
+    if flags.looks_back and last and last.config == config:
+        plan = replace(last, token=plan.token)
     with TemporaryDirectory() as scratch:
         _find_a_cache_folder(Path(scratch))
         write_json(Path(scratch, "config.json"), {"out": str(plan.out), "plan": vars(plan)})
@@ -228,5 +232,5 @@ def _explain_failure(plan: Plan, failures: dict[str, str], log: str) -> str:
         log = f"Cannot write to {plan.out}: No space left on device. Free some space.\n"
     if (plan.folder / "verdicts.txt").exists() and failures:
         return f"{failure_text(failures)}The report has the other datasets."
-    earlier = " The report there is an earlier run's." * (plan.out / PAGE).exists()
+    earlier = " The report there is an earlier run's." if (plan.out / PAGE).exists() else ""
     return f"{failure_text(failures) or log}Finished work stays in {plan.out}.{earlier}"

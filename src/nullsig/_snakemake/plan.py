@@ -24,7 +24,7 @@ from nullsig.config.options import BudgetOptions, own_statistic
 from nullsig.config.run import EXPERIMENTS
 from nullsig.errors import ConfigError, InputError
 from nullsig.io.download import download_path, refuse_ambiguous_mirror
-from nullsig.report.results_folder import Origin, ResultsFolder
+from nullsig.report.results_folder import Origin, ResultsFolder, part_of_file
 
 TOKEN_VARIABLE = "NULLSIG_RUN"
 KEYS_OF_NO_RESULT = {*BudgetOptions.model_fields, "samples_per_job"}
@@ -116,8 +116,10 @@ class Plan:
     def origin(self, name: str, sha256: str | None) -> Origin:
         keys = self.datasets.get(name) or {"path": None, "url": None, "example": name}
         source = self.results.relative(keys["path"]) if keys["path"] else keys["url"]
-        config = self.config_file and self.results.relative(self.config_file)
-        return Origin(source or str(keys["example"] or keys["pubmed"]), sha256, config)
+        source = source or str(keys["example"] or keys["pubmed"])
+        if self.config_file is None or name in self.config["named_after_files"]:
+            return Origin(source, sha256, part_of_file(keys))
+        return Origin(source, sha256, part_of_file(keys), self.results.relative(self.config_file))
 
     def keys(self, name: str) -> Keys:
         """This reads the dataset's files."""
@@ -173,17 +175,19 @@ class Plan:
         write_json(self.results.private / "plan.json", asdict(self))
 
     def _refuse_to_replace_other_data(self) -> None:
-        """A config may replace its own results, but not those of another config or command."""
+        """A config may give a name that it chose to other data. Nothing else may."""
         for name in self.datasets if self.config_file is not None else ():
             held, file = self.results.origin_of(name), self.input_file(name)
-            if not held or held.config in ("", self.origin(name, None).config):
+            if not held or (held.config and held.config == self.origin(name, None).config):
                 continue
+            if not held.source and not self.datasets[name]["path"]:
+                continue  # 0.2.0 noted only a hash, and there is no file yet to compare it with
             if self.results.holds_other_data(
                 name, self.origin(name, digest(file) if file else None)
             ):
                 raise ConfigError(
                     f"datasets.{name}: {self.out / name} holds the results of other data, "
-                    f"{held.source or 'from a library call'}. Rename the dataset, delete that "
+                    f"{held.source or 'from an earlier run'}. Rename the dataset, delete that "
                     "folder, or choose another results folder (--out DIR)."
                 )
 

@@ -134,10 +134,16 @@ def analyse(
     """
     keys = dict(locals())
     if misspelt := reading.keys() - ReadOptions.model_fields:
-        raise ConfigError(unknown("key", min(misspelt), {*keys, *ReadOptions.model_fields}))
+        raise ConfigError(
+            unknown(
+                "key",
+                min(misspelt),
+                {*AnalysisOptions.model_fields, *ReadOptions.model_fields, "name", "workers"},
+            )
+        )
     dataset = _dataset(data, keys | reading)
     if name is not None:
-        dataset = replace(dataset, name=check_name(name))
+        dataset = replace(dataset, name=check_name(str(name)))
     analysis = _prepare(dataset, keys)
     return _run(analysis, workers, mixing=True)
 
@@ -275,7 +281,7 @@ def _dataset(data: Any, keys: dict[str, Any]) -> Dataset:
     return as_dataset(data, **reading)
 
 
-def _prepare(data: Dataset, keys: dict[str, Any], tails: int = 2, **scope: bool) -> Analysis:
+def _prepare(data: Dataset, keys: dict[str, Any], tails: int = 2, **scope: Any) -> Analysis:
     workers = keys["workers"]
     if not isinstance(workers, Integral) or not (int(workers) > 0 or workers == -1):
         raise ConfigError(f"workers: give a number of threads, or -1 for all, not {workers!r}.")

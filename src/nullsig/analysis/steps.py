@@ -163,7 +163,8 @@ class Analysis:
         """The settings as used. Beside those for the weights, those for presence get a prefix."""
         chosen = dict(self.resolved_options)
         for each in self.null_samples:
-            prefix = "presence_" * (each.variant.name == "presence" and len(self.variants) > 1)
+            is_second = each.variant.name == "presence" and len(self.variants) > 1
+            prefix = "presence_" if is_second else ""
             chosen |= {prefix + key: value for key, value in each.null.resolved_options.items()}
         return chosen
 
@@ -234,7 +235,7 @@ class Analysis:
         by_variant: dict[str, list[str]] = {}
         for name in [*names, *functions]:
             variant = "presence" if statistic_entry(name).on_presence else "weights"
-            by_variant.setdefault(variant * weighted, []).append(name)
+            by_variant.setdefault(variant if weighted else "", []).append(name)
         for variant, own in by_variant.items():
             seen = data.presence() if variant == "presence" else data
             model = self.model if seen is data else fit(seen)

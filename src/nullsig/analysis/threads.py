@@ -33,7 +33,7 @@ def sample_in_threads(
         return None
 
     done = 0.0
-    tasks = [*[None] * mixing, *split(rest, int(TASK_SECONDS / seconds))]
+    tasks = [*([None] if mixing else []), *split(rest, int(TASK_SECONDS / seconds))]
     for drawn in map_in_threads(work, tasks, workers):
         ranges += [drawn] if drawn else []
         done += seconds * (len(drawn.indices) if drawn else analysis.mixing_cost)

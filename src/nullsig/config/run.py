@@ -91,10 +91,10 @@ def free_name(wishes: Iterable[str], taken: Callable[[str], bool]) -> str:
     return next(n for n in candidates if n.lower() not in RESERVED_NAMES and not taken(n))
 
 
-def names_for(file: Path) -> list[str]:
-    """What to call the dataset in a file, with the shortest name first."""
+def names_for(file: Path, part: str = "") -> list[str]:
+    """What to call the dataset in a file, or in a part of it, with the shortest name first."""
     name = name_of_file(file)
-    return [name, file.stem, f"{file.parent.name}-{name}"]
+    return [name, f"{name}-{part}" if part else file.stem, f"{file.parent.name}-{name}"]
 
 
 def name_files(
@@ -102,12 +102,13 @@ def name_files(
     is_taken: Callable[..., bool],
     prefix: str = "",
     is_own: Callable[[str, Path], bool] = lambda name, file: False,
+    part: str = "",
 ) -> dict[str, Path]:
     """Name a dataset after each file. Files that would share a name all get a longer one.
 
     A file keeps a name that `is_own` says it has, and avoids those that `is_taken` refuses it.
     """
-    wishes = {file: names_for(file) for file in files}
+    wishes = {file: names_for(file, part) for file in files}
     claims = Counter(wish.casefold() for own in wishes.values() for wish in set(own))
     named: dict[str, Path] = {}
     used = set(EXPERIMENTS)
@@ -283,6 +284,7 @@ class Config(DatasetDefaults):
             return str(folder / Path(path).expanduser())
 
         datasets: dict[str, dict[str, Any]] = {}
+        named_after_files: list[str] = []
         for name, dataset in keys["datasets"].items():
             if names := dataset["statistics"]:
                 dataset["statistics"] = [absolute(n) if own_statistic(n) else n for n in names]
@@ -292,10 +294,12 @@ class Config(DatasetDefaults):
                     files, lambda wish, _, taken=taken: wish.casefold() in taken, name
                 )
                 datasets |= {own: dataset | {"path": str(file)} for own, file in named.items()}
+                named_after_files += named
             else:
                 datasets[name] = dataset | {"path": dataset["path"] and absolute(dataset["path"])}
         return run | {
             "datasets": datasets,
+            "named_after_files": named_after_files,
             "mirror": self.mirror and absolute(self.mirror),
             "out": str(Path(self.out).expanduser().resolve()),
         }

@@ -38,7 +38,9 @@ class Kind(NamedTuple):
     def __str__(self) -> str:
         if not self.network:
             return f"{self.domain} table"
-        return f"{self.domain} {self.network} network" + " with self-loops" * self.self_loops
+        return f"{self.domain} {self.network} network" + (
+            " with self-loops" if self.self_loops else ""
+        )
 
 
 class Cells(NamedTuple):

@@ -44,6 +44,6 @@ class Constraints:
         """A singular noun phrase, as in "every table with ... is equally likely"."""
         kind = self.kind
         matrix = f"{kind.network} network" if kind.network else "table"
-        loops = ", self-loops allowed," * kind.self_loops
+        loops = ", self-loops allowed," if kind.self_loops else ""
         totals = TOTALS_IN_FULL[kind.network][kind.weighted]
         return f"{MATRICES[kind.domain].format(matrix)}{loops} with exactly the data's {totals}"

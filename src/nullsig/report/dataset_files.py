@@ -15,7 +15,7 @@ from nullsig.io.write_tables import write_frames, write_tsv
 from nullsig.report.canvas import save_figures
 from nullsig.report.dataset_figures import dataset_figures
 from nullsig.report.page import render_page, write_shared_files
-from nullsig.report.results_folder import PAGE, PVALUES, Origin, ResultsFolder
+from nullsig.report.results_folder import PAGE, PVALUES, Origin, ResultsFolder, part_of_file
 
 if TYPE_CHECKING:
     from nullsig.analysis.result import Result
@@ -51,10 +51,13 @@ def write_dataset_files(
 def add_to_folder(result: "Result", path: Path) -> Path:
     """Write a library call's result beside those that a results folder has."""
     results, data = ResultsFolder(path), result.data
-    # A name that the user gave stands for the data, as a file's path does.
-    source = results.relative(data.path) if data.path else data.name * (data.name != "data")
-    origin = Origin(source, data.sha256 or _content_sha256(data))
-    wishes = [data.name, *(names_for(data.path) if data.path else [])]
+    part = part_of_file(data.read_with)
+    if data.path:
+        source, of_file = results.relative(data.path), names_for(data.path, part)
+    else:  # a name that the user gave stands for the data, as a file's path does
+        source, of_file = "" if data.name == "data" else data.name, []
+    origin = Origin(source, data.sha256 or _content_sha256(data), part)
+    wishes = of_file if data.name in of_file[:1] else [data.name]
     lock = results.lock()
     try:
         name = free_name(wishes, lambda wish: results.holds_other_data(wish, origin))

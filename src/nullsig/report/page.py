@@ -49,7 +49,8 @@ def write_shared_files(
     The folder's other datasets are included too, or else only named.
     """
     others = [name for name in results.names() if name not in (*names, *failures)]
-    found = {name: results.record(name) for name in [*names, *others * with_others]}
+    wanted = [*names, *others] if with_others else names
+    found = {name: results.record_to_show(name) for name in wanted}
     records = {name: record for name, record in found.items() if record}
     if damaged := [name for name in names if name not in records]:
         raise OSError(f"{results.path / damaged[0]} changed during the run. Run it again.")
@@ -59,7 +60,7 @@ def write_shared_files(
         for name in EXPERIMENTS
         if config.get(name) and name in names
     }
-    summaries = [Summary.from_json(record["summary"]) for record in records.values()]
+    summaries = [Summary.from_json(records[name]["summary"]).renamed(name) for name in records]
     write_tsv(results.path / PVALUES, Row._fields, (row for each in summaries for row in each.rows))
     datasets = {name: record["keys"] for name, record in records.items()}
     provenance = {
@@ -79,6 +80,10 @@ def write_shared_files(
     verdicts = [verdict_text(each) for each in summaries if each.name in names]
     if rates := experiments.get("calibration"):
         verdicts.append(f"calibration: {calibration_verdict(rates)}\n")
+    if with_others and left_out:
+        verdicts.append(
+            f"Left out of the report, as damaged or of another release: {listed(left_out)}.\n"
+        )
     return "".join(verdicts)
 
 

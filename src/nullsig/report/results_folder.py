@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -32,8 +32,14 @@ class Origin(NamedTuple):
     source: str
     """A file's path from the results folder, a url or the like. Empty for data in memory."""
     sha256: str | None
+    part: str = ""
+    """The sheet and the lines that were read, if not the whole file."""
     config: str | None = None
-    """Likewise for the config that named the dataset, if one did."""
+    """The path of the config in which the user chose the dataset's name, if there is one."""
+
+
+def part_of_file(keys: Mapping[str, Any]) -> str:
+    return " ".join(str(keys[key]) for key in ("sheet", "where") if keys.get(key))
 
 
 class ResultsFolder:
@@ -48,8 +54,8 @@ class ResultsFolder:
 
     def refuse_foreign_files(self, names: Iterable[str]) -> None:
         """Results replace whole folders, so they go only where nullsig has left its mark."""
-        foreign = [self.path / file for file in SHARED_FILES if (self.path / file).exists()]
-        foreign *= not (self.path / RESULTS_MARK).exists()
+        unmarked = [] if (self.path / RESULTS_MARK).exists() else SHARED_FILES
+        foreign = [self.path / file for file in unmarked if (self.path / file).exists()]
         for folder in (self.path / name for name in names):
             if folder.is_file() or (not (folder / RESULTS_MARK).exists() and any(folder.glob("*"))):
                 foreign.append(folder)
@@ -85,12 +91,16 @@ class ResultsFolder:
         if record := read_json(self.path / name / RECORD):
             return Origin(*record["origin"])
         described = read_json(self.path / name / "dataset.json")
-        return Origin("", described["sha256"], "") if described else None
+        return Origin("", described["sha256"]) if described else None
 
     def holds_other_data(self, name: str, origin: Origin) -> bool:
         """A file that was edited or moved counts as the same data."""
         held = self.origin_of(name)
-        if held is None or (held.source and held.source == origin.source):
+        if held is None:
+            return False
+        if held.source and held.part != origin.part:
+            return True
+        if held.source and held.source == origin.source:
             return False
         return held.sha256 is None or held.sha256 != origin.sha256
 
@@ -102,12 +112,20 @@ class ResultsFolder:
         files = sorted(self.path.glob("*/dataset.json"), key=lambda file: -file.stat().st_mtime_ns)
         return [file.parent.name for file in files if file.with_name(RESULTS_MARK).exists()]
 
-    def record(self, name: str, key: str | None = None) -> dict[str, Any] | None:
-        """The record of results that are whole, made by this nullsig, and for `key` if given."""
-        record = read_json(self.path / name / RECORD)
-        if not record or record["library"] != library_hash() or key not in (None, record["key"]):
+    def record(self, name: str, key: str) -> dict[str, Any] | None:
+        """The record of whole results that this nullsig made for this name and key."""
+        record = self.record_to_show(name)
+        if not record or (record["name"], record["key"]) != (name, key):
             return None
         return record if is_intact(self.path / name, record["files"]) else None
+
+    def record_to_show(self, name: str) -> dict[str, Any] | None:
+        """The record of results that this nullsig made, if the report's figures are whole."""
+        record = read_json(self.path / name / RECORD)
+        if not record or record["library"] != library_hash():
+            return None
+        figures = {file: sum_ for file, sum_ in record["files"].items() if file.endswith(".svg")}
+        return record if is_intact(self.path / name, figures) else None
 
     @contextmanager
     def replacing(self, name: str, origin: Origin, key: str) -> Iterator[tuple[Path, dict]]:
@@ -115,10 +133,10 @@ class ResultsFolder:
         folder = self.path / name
         (folder / "work").mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(dir=folder / "work") as scratch:
-            new, record = Path(scratch), {"origin": origin, "key": key, "library": library_hash()}
+            new, record = Path(scratch), {"name": name, "origin": origin, "key": key}
             yield new, record
             files = checksums(new, sorted(filter(Path.is_file, new.rglob("*"))))
-            write_json(new / RECORD, record | {"files": files})
+            write_json(new / RECORD, record | {"library": library_hash(), "files": files})
             for file in DATASET_FILES:
                 if (folder / file).is_dir():
                     shutil.rmtree(folder / file)

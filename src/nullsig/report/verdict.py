@@ -136,7 +136,7 @@ def _finding(summary: Summary, statistic: str) -> str:
     if not flagged:
         return f"{title}: {'no part is significant' if first.verdict else 'no verdict'}."
     named = [f"{row.part} is {row.verdict} ({_against(row)})" for row in flagged[:PARTS_NAMED]]
-    more = f"; and {len(flagged) - PARTS_NAMED} more" * (len(flagged) > PARTS_NAMED)
+    more = f"; and {len(flagged) - PARTS_NAMED} more" if len(flagged) > PARTS_NAMED else ""
     return f"{title}: {'; '.join(named)}{more}."
 
 
@@ -154,9 +154,9 @@ def _itemset_finding(summary: Summary, rows: list[Row], flagged: list[Row]) -> s
     for verdict, word in ((HIGHER, "more"), (LOWER, "fewer")):
         parts = [row.part for row in rows if row.verdict == verdict]
         sizes = [int(part) for part in parts if part != TOTAL]
-        places = ["in all"] * (TOTAL in parts)
+        places = ["in all"] if TOTAL in parts else []
         if sizes:
-            places.append(f"of size{'s' * (len(sizes) > 1)} {_ranges(sizes)}")
+            places.append(f"of size{'s' if len(sizes) > 1 else ''} {_ranges(sizes)}")
         if places:
             clauses.append(f"{word} {' and '.join(places)}")
     if flagged:

@@ -60,7 +60,7 @@ def row_title(row: Row) -> str:
     title = statistic_entry(row.statistic).title
     if row.part == TOTAL:
         return title
-    return f"{title}, {'size ' * (row.statistic == ITEMSETS)}{row.part}"
+    return f"{title}, {'size ' if row.statistic == ITEMSETS else ''}{row.part}"
 
 
 def null_label(nulls: Sequence[str], null: str) -> str:
@@ -81,7 +81,7 @@ def shape_text(description: dict[str, Any]) -> str:
             f"{counted(description['rows'], 'row')} × {counted(description['columns'], 'column')}"
         )
         filled = counted(description["nonzeros"], "non-zero cell")
-    total = f" that add up to {number(description['total'])}" * kind.weighted
+    total = f" that add up to {number(description['total'])}" if kind.weighted else ""
     return f"{'an' if kind.domain == 'integer' else 'a'} {kind} of {size}, with {filled}{total}"
 
 
