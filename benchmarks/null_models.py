@@ -89,7 +89,7 @@ def swap_sample(data, min_count):
     graph, mine, rounds = (
         as_graph(data),
         faster_pyfim(data, min_count),
-        choose_rounds(nullsig.fit(data)),
+        choose_rounds(nullsig.fit(data), data.constraints),
     )
     job = f"swap sample of {rounds} rounds, {data.name}"
     report(job, "NetworKit + pyfim", 6, samples_of(data, min_count, "swap"), with_peers, 5)

@@ -8,12 +8,14 @@ if TYPE_CHECKING:
     from nullsig.analysis.api import analyse as analyse
     from nullsig.analysis.api import find_patterns as find_patterns
     from nullsig.analysis.api import significance as significance
+    from nullsig.analysis.groups import GroupResults as GroupResults
     from nullsig.analysis.result import Result as Result
     from nullsig.data.dataset import Dataset as Dataset
     from nullsig.errors import NullsigError as NullsigError
     from nullsig.io.api import read as read
     from nullsig.mining.api import closed_itemsets as closed_itemsets
     from nullsig.mining.api import count_closed as count_closed
+    from nullsig.models.constrained.model import ConstrainedModel as ConstrainedModel
     from nullsig.models.loglinear.model import fit_loglinear as fit_loglinear
     from nullsig.models.loglinear.model import independence_test as independence_test
     from nullsig.models.loglinear.model import select_loglinear as select_loglinear
@@ -31,6 +33,8 @@ __version__ = "0.2.0"
 # Names load on first use, so that commands and short jobs do not wait for Numba or pandas.
 _MODULE_OF = {
     "Dataset": "data.dataset",
+    "ConstrainedModel": "models.constrained.model",
+    "GroupResults": "analysis.groups",
     "MaxEntModel": "models.maxent.model",
     "NullsigError": "errors",
     "Result": "analysis.result",

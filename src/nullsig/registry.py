@@ -26,19 +26,22 @@ class FormatEntry(NamedTuple):
 
 
 _COLUMNS = {"separator", "header", "sheet", "columns", "ignore_columns", "where"}
-_LABELLED = _COLUMNS | {"label_column"}
+_GROUPS = {"strata", "by"}
+_LABELLED = _COLUMNS | _GROUPS | {"label_column"}
 _CATEGORICAL = _LABELLED | {"count_column"}
 _TABLE = _LABELLED | {"absent"}
-_EDGES = _COLUMNS | {"source_column", "target_column", "value_column"}
-_LONG = _COLUMNS | {"row_column", "item_column", "value_column", "item_labels"}
+_EDGES = _COLUMNS | {"source_column", "target_column", "value_column", "missing"}
+_LONG = _COLUMNS | _GROUPS | {"row_column", "item_column", "value_column", "item_labels", "missing"}
 
 FORMATS = {
-    "graph": FormatEntry("graph:read_graph", "graph:is_graph", {"label_column", "value_column"}),
+    "graph": FormatEntry(
+        "graph:read_graph", "graph:is_graph", _GROUPS | {"label_column", "value_column"}
+    ),
     "categorical": FormatEntry("categorical:read_categorical", "detect:records", _CATEGORICAL),
     "edges": FormatEntry("edges:read_edges", "detect:edges", _EDGES),
     "long": FormatEntry("long:read_long", "detect:long_table", _LONG),
     "baskets": FormatEntry("baskets:read_baskets", "detect:baskets", _TABLE),
-    "matrix": FormatEntry("matrix:read_matrix", keys=_TABLE),
+    "matrix": FormatEntry("matrix:read_matrix", keys=_TABLE | {"missing"}),
     "text": FormatEntry("text_column:read_text_column", keys=_LABELLED | {"text_column"}),
 }
 FALLBACK_FORMAT = "matrix"
@@ -46,7 +49,7 @@ FALLBACK_FORMAT = "matrix"
 
 class NullEntry(NamedTuple):
     target: str
-    """A subclass of `Null` in `nulls`."""
+    """A subclass of `Null` in `nulls`, or a function that picks one."""
     supports: Callable[["Dataset"], bool] = lambda data: True
     needs: str = ""
     """What `supports` asks for, in words."""
@@ -56,7 +59,7 @@ class NullEntry(NamedTuple):
 
 NULLS = {
     "shuffle": NullEntry(
-        "shuffle:ShuffleNull",
+        "shuffle:shuffle_null",
         lambda data: data.domain == "integer" and not data.kind.network,
         "a table of counts",
         by_default=True,
@@ -185,4 +188,4 @@ def default_statistics(data: "Dataset") -> list[str]:
         # With zeros the weights' null gives no verdict, and without them there is no shape.
         return [*shape, "assortativity"] if has_zeros else ["chi2"]
     affordable = kind.weighted and data.shape[0] <= MOST_NODES_FOR_WEIGHTS
-    return [*shape, "assortativity", *["chi2"] * affordable]
+    return [*shape, "assortativity", *(["chi2"] if affordable else [])]

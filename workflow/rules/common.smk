@@ -50,11 +50,12 @@ def start_of_plan(wildcards):
 
 def inputs_to_prepare(wildcards):
     """A local file is an input only where a parent workflow may have to make it."""
-    names = plan.groups[int(wildcards.job)]
+    names = plan.batches[int(wildcards.job)]
     downloads = [plan.downloads.index(name) for name in names if name in plan.downloads]
-    paths = [plan.datasets[name]["path"] for name in names if IS_MODULE]
+    keys = ("path", "attributes", "known") if IS_MODULE else ()
+    paths = [plan.sources[name][key] for name in names for key in keys]
     return expand(rules.download.output, job=downloads) + [
-        rule_path(path, BASE) for path in paths if path
+        rule_path(path, BASE) for path in paths if isinstance(path, str)
     ]
 
 
@@ -92,7 +93,7 @@ def needs_little(wildcards):
 
 
 def needs_to_prepare(wildcards):
-    return manifest.to_prepare(map(plan.input_file, plan.groups[int(wildcards.job)]))
+    return manifest.to_prepare(map(plan.input_file, plan.batches[int(wildcards.job)]))
 
 
 def needs_to_sample(wildcards):

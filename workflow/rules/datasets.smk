@@ -47,7 +47,7 @@ checkpoint plan_jobs:
     """Write the manifest, which deals the remaining work out to jobs."""
     input:
         start_of_plan,
-        expand(rules.prepare.output, job=range(len(plan.groups))),
+        expand(rules.prepare.output, job=range(len(plan.batches))),
     output:
         RUN / "manifest.json",
     log:

@@ -38,7 +38,10 @@ def kernel(function: Function) -> Function:
 
 
 def subroutine(function: Function) -> Function:
-    """Compile a function that only kernels call. It cannot allocate, so it counts no references."""
+    """Compile a function that only kernels call.
+
+    It counts no references, so it can neither allocate nor return an array to a kernel.
+    """
     return cast(Function, numba.njit(**_OPTIONS, no_cpython_wrapper=True, _nrt=False)(function))
 
 

@@ -21,9 +21,9 @@ from nullsig._snakemake.plan import Keys, Plan, digest, failure_text
 from nullsig._snakemake.store import Cost, WorkStore
 from nullsig.analysis.threads import split
 from nullsig.config.options import AnalysisOptions
-from nullsig.config.reading import ReadOptions
+from nullsig.config.reading import KnowledgeOptions, ReadOptions
 from nullsig.errors import ConfigError, InputError, NullsigError, explain_error
-from nullsig.report.results_folder import SHARED_FILES
+from nullsig.report.results_folder import GROUPS, SHARED_FILES
 
 if TYPE_CHECKING:
     from nullsig.analysis.steps import Analysis
@@ -45,12 +45,15 @@ class Job:
         name = self.plan.downloads[int(number)]
         self._attempt(name, partial(_download, self.plan, name))
 
-    def prepare(self, group: str) -> None:
-        for name in self.plan.groups[int(group)]:
+    def prepare(self, batch: str) -> None:
+        for name in self.plan.batches[int(batch)]:
             self.prepare_dataset(name)
 
     def prepare_dataset(self, name: str) -> None:
-        self._attempt(name, partial(self._prepare, name))
+        if self.plan.sources[name]["by"]:
+            self._attempt(name, partial(self._prepare_groups, name))
+        else:
+            self._attempt(name, partial(self._prepare, name, partial(_read, self.plan, name)))
 
     def plan_jobs(self, capacity: Capacity) -> dict[str, Any]:
         made = manifest.make_manifest(self.plan, capacity, self.plan.datasets)
@@ -113,10 +116,14 @@ class Job:
         if not names:
             sys.exit(failure_text(failures))
         with_others = plan.config_file is None
+        groups = [
+            self._compare(name) for name in plan.sources if plan.groups_of(name).keys() - failures
+        ]
         text = write_shared_files(
-            plan.results, names, failures, plan.config, with_others=with_others
+            plan.results, names, failures, plan.config, with_others=with_others, groups=groups
         )
         files = [plan.out / file for file in SHARED_FILES]
+        files += [plan.out / each["name"] / GROUPS for each in groups]
         write_json(plan.folder / "shared_files.json", checksums(plan.out, files))
         write_text(plan.folder / "failures.txt", failure_text(failures))
         write_text(plan.folder / "verdicts.txt", f"{text}Report: {files[0]}\n")
@@ -128,6 +135,21 @@ class Job:
         if not (self.plan.out / name / file).exists():
             raise NullsigError(f"{name} has no {file}: its data or its keys give none.")
         os.utime(self.plan.out / name / file)
+
+    def _compare(self, name: str) -> dict[str, Any]:
+        """Set a source's groups side by side."""
+        from nullsig.analysis.groups import side_by_side
+        from nullsig.analysis.summary import Summary
+        from nullsig.report.groups import write_groups
+
+        datasets, finished = _read(self.plan, name), {}
+        for group, level in self.plan.groups_of(name).items():
+            if not self.plan.has_failed(group):
+                record = self.plan.results.record(group, self.plan.keys(group).results)
+                if not record:
+                    raise OSError(f"{group} or its files changed during the run. Run it again.")
+                finished[level] = datasets[level], Summary.from_json(record["summary"])
+        return write_groups(self.plan.out / name, side_by_side(finished))
 
     def _attempt(self, name: str, work: Callable[[], object]) -> None:
         """A lack of memory ends the job instead, so that a cluster can retry it with more."""
@@ -145,20 +167,30 @@ class Job:
             self.plan.fail(name, f"This is a fault in nullsig:\n{traceback.format_exc()}")
         note.unlink(missing_ok=True)
 
-    def _prepare(self, name: str) -> None:
+    def _prepare_groups(self, name: str) -> None:
+        files, datasets = (
+            self.plan.keys(name).files if name in self.plan.datasets else {},
+            _read(self.plan, name),
+        )
+        self._check_unchanged(files)
+        for group, level in self.plan.split(name, datasets).items():
+            self._attempt(group, partial(self.plan.refuse_to_replace_other_data, group))
+            self._attempt(group, partial(self._prepare, group, partial(datasets.get, level)))
+
+    def _prepare(self, name: str, read: Callable[[], "Dataset"]) -> None:
         plan, keys = self.plan, self.plan.keys(name)
         store, cost = WorkStore(plan.out / name, keys.samples), None
         if (plan.folder / "forced").exists():
             shutil.rmtree(store.folder, ignore_errors=True)
         if (plan.folder / "forced").exists() or not plan.results.record(name, keys.results):
-            cost = store.prepared_cost() or self._prepare_afresh(name, keys, store)
+            cost = store.prepared_cost() or self._prepare_afresh(name, read(), keys, store)
         write_json(plan.folder / "prepared" / name, {"keys": keys, "cost": cost})
 
-    def _prepare_afresh(self, name: str, keys: Keys, store: WorkStore) -> Cost:
+    def _prepare_afresh(self, name: str, data: "Dataset", keys: Keys, store: WorkStore) -> Cost:
         from nullsig.analysis.steps import Analysis
         from nullsig.registry import ITEMSETS, TOTAL
 
-        analysis = Analysis(_read(self.plan, name), self._options(name))
+        analysis = Analysis(replace(data, name=name), self._options(name))
         ranges, seconds = analysis.time_first_samples()
         cost = Cost(
             seconds,
@@ -238,8 +270,9 @@ class Job:
         store = WorkStore(self.plan.out / name, keys.samples)
         analysis = store.load_prepared(self._options(name))
         # The data is in the store, and only the files of the user's statistics are read again.
-        source = str(self.plan.input_file(name))
-        self._check_unchanged({file: keys.files[file] for file in keys.files.keys() - {source}})
+        self._check_unchanged(
+            {file: keys.files[file] for file in keys.files if file.endswith(".py")}
+        )
         return analysis, store, Cost(*note["cost"])
 
     def _check_unchanged(self, files: dict[str, str]) -> None:
@@ -279,27 +312,29 @@ def _download(plan: Plan, name: str) -> None:
         fetch_pubmed(PubmedOptions.parse(keys["pubmed"]), target.parent, lock)
 
 
-def _read(plan: Plan, name: str) -> "Dataset":
-    from nullsig.io.api import dataset_from_reading, read
+def _read(plan: Plan, name: str) -> Any:
+    """A Dataset, or with `by` one for each level."""
+    from nullsig.io.api import as_datasets, dataset_from_reading, for_each_level, read
     from nullsig.io.download import check_sha256
 
-    keys, file = plan.datasets[name], plan.input_file(name)
+    keys, file = plan.sources[name], plan.input_file(name)
     options = {key: keys[key] for key in ReadOptions.model_fields}
     if not file:
         from nullsig.io.examples import EXAMPLES
 
-        return dataset_from_reading(EXAMPLES[keys["example"]](), ReadOptions.parse(options), name)
+        data = dataset_from_reading(EXAMPLES[keys["example"]](), ReadOptions.parse(options), name)
+        return as_datasets(data, {key: keys[key] for key in KnowledgeOptions.model_fields})
     if not os.path.lexists(file):
         raise InputError(f"{file} does not exist. A relative path starts at the config's folder.")
     if keys["sha256"]:
         check_sha256(file, keys["sha256"])
     try:
-        data = replace(read(file, **options), name=name)
+        datasets = read(file, **options)
     except InputError as error:
         origin = f"\nThe file came from {keys['url']}. Delete it to fetch it again."
         raise InputError(f"{error}{origin if keys['url'] else ''}") from None
     if search := keys["pubmed"]:
         dates = f"from {search['since']} to" if search["since"] else "until"
         note = f"Searched PubMed for {search['query']!r}, published {dates} {search['until']}."
-        data = replace(data, notes=[note, *data.notes])
-    return data
+        return for_each_level(datasets, lambda data: replace(data, notes=[note, *data.notes]))
+    return datasets

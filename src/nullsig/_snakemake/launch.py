@@ -95,10 +95,12 @@ def _run_here(plan: Plan, cores: int) -> bool:
     """Return False as soon as the work proves long. Snakemake then goes on from what is saved."""
     job, slots = Job(plan, "here"), cores if CAN_FORK else 1
     capacity, start, seconds = Capacity(slots, FORK_SECONDS, 1, math.inf), time.monotonic(), 0.0
-    for place, name in enumerate(plan.datasets, start=1):
+    for place, name in enumerate(plan.sources, start=1):
         job.prepare_dataset(name)
-        preparing = time.monotonic() - start if place < len(plan.datasets) else 0
-        seconds += make_manifest(plan, capacity, [name])["work_seconds"] / slots
+        preparing = time.monotonic() - start if place < len(plan.sources) else 0
+        seconds += (
+            make_manifest(plan, capacity, plan.groups_of(name) or [name])["work_seconds"] / slots
+        )
         if max(preparing, seconds) > SHORT_SECONDS:
             return False
     manifest = job.plan_jobs(capacity)

@@ -12,7 +12,7 @@ import os
 import re
 import shutil
 import uuid
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -21,7 +21,7 @@ from typing import Any, NamedTuple, Self
 from nullsig._files import file_sha256, hash_of, is_intact, read_json, write_json, write_text
 from nullsig._package import dependency_versions, library_hash
 from nullsig.config.options import BudgetOptions, own_statistic
-from nullsig.config.run import EXPERIMENTS
+from nullsig.config.run import EXPERIMENTS, free_name
 from nullsig.errors import ConfigError, InputError
 from nullsig.io.download import download_path, refuse_ambiguous_mirror
 from nullsig.report.results_folder import Origin, ResultsFolder, part_of_file
@@ -39,7 +39,7 @@ class Keys(NamedTuple):
     samples: str
     results: str
     files: dict[str, str]
-    """The input and the statistics' files, with their hashes."""
+    """Of the input, the attributes, the known list and the statistics, with their hashes."""
 
 
 @dataclass
@@ -49,7 +49,7 @@ class Plan:
     config_file: str | None
     """None for `nullsig test`, whose report also covers the folder's other datasets."""
     software: dict[str, str]
-    groups: list[list[str]]
+    batches: list[list[str]]
     """The datasets of each job that prepares."""
     id: str
     """Stays the same from run to run only while there is nothing to do."""
@@ -66,11 +66,14 @@ class Plan:
         plan.results.refuse_foreign_files(plan.names)
         if claim:
             _held_locks.append(plan.results.lock())
-        plan._refuse_to_replace_other_data()
-        plan.groups, last = plan._group_datasets(), cls.load(plan.out)
+        for name in plan.sources:
+            plan._refuse_to_replace_known(name)
+            if config_file is not None:
+                plan.refuse_to_replace_other_data(name)
+        plan.batches, last = plan._batch_datasets(), cls.load(plan.out)
         is_repeat = last and (last.config, last.software) == (config, software) and not afresh
         if last and is_repeat and last.config_file == config_file and last._is_finished():
-            plan.id, plan.groups = last.id, last.groups
+            plan.id, plan.batches = last.id, last.batches
         if claim:
             plan._move_in()
         return plan
@@ -94,8 +97,36 @@ class Plan:
         return self.results.private / "runs" / self.id
 
     @property
-    def datasets(self) -> dict[str, dict[str, Any]]:
+    def sources(self) -> dict[str, dict[str, Any]]:
+        """The config's datasets."""
         return self.config["datasets"]
+
+    @property
+    def datasets(self) -> dict[str, dict[str, Any]]:
+        """As `sources`, but one with `by` gives way to its groups once it is read."""
+        datasets: dict[str, dict[str, Any]] = {}
+        for name, keys in self.sources.items():
+            groups = self.groups_of(name).items()
+            own = {group: keys | {"source": name, "level": level} for group, level in groups}
+            datasets |= own or {name: keys}
+        return datasets
+
+    def groups_of(self, name: str) -> dict[str, str]:
+        """The names of a source's groups, and their levels of `by`."""
+        return (self.sources[name]["by"] and read_json(self.folder / "groups" / name)) or {}
+
+    def split(self, name: str, levels: Iterable[str]) -> dict[str, str]:
+        """Give each level a name and a folder."""
+        groups: dict[str, str] = {}
+        taken = set(map(str.casefold, self.sources))
+        for level in levels:
+            group = free_name([f"{name}.{level}"], lambda wish: wish.casefold() in taken)
+            groups[group] = level
+            taken.add(group.casefold())
+        self.results.refuse_foreign_files(groups)
+        write_json(self.folder / "groups" / name, groups)
+        self.results.mark_as_own(groups)
+        return groups
 
     @property
     def names(self) -> list[str]:
@@ -104,11 +135,12 @@ class Plan:
 
     @property
     def downloads(self) -> list[str]:
-        return [name for name, keys in self.datasets.items() if keys["url"] or keys["pubmed"]]
+        return [name for name, keys in self.sources.items() if keys["url"] or keys["pubmed"]]
 
     def input_file(self, name: str) -> Path | None:
         """Where the dataset's file is, or will be once it is downloaded."""
-        keys = self.datasets[name]
+        name = name if name in self.sources else self.datasets[name]["source"]
+        keys = self.sources[name]
         if name in self.downloads:
             return self.out / name / "download" / download_path(keys, self.config["mirror"])
         return keys["path"] and Path(keys["path"])
@@ -117,9 +149,10 @@ class Plan:
         keys = self.datasets.get(name) or {"path": None, "url": None, "example": name}
         source = self.results.relative(keys["path"]) if keys["path"] else keys["url"]
         source = source or str(keys["example"] or keys["pubmed"])
-        if self.config_file is None or name in self.config["named_after_files"]:
-            return Origin(source, sha256, part_of_file(keys))
-        return Origin(source, sha256, part_of_file(keys), self.results.relative(self.config_file))
+        part = part_of_file(keys, keys.get("level"))
+        if self.config_file is None or keys.get("source", name) in self.config["named_after_files"]:
+            return Origin(source, sha256, part)
+        return Origin(source, sha256, part, self.results.relative(self.config_file))
 
     def keys(self, name: str) -> Keys:
         """This reads the dataset's files."""
@@ -128,10 +161,12 @@ class Plan:
             return Keys(hash_of(keys | {"cases": None}), hash_of(keys), {})
         keys = {k: value for k, value in self.datasets[name].items() if k not in KEYS_OF_NO_RESULT}
         own = [found[0] for found in map(own_statistic, keys["statistics"] or []) if found]
-        files = {str(file): digest(file) for file in (self.input_file(name), *own) if file}
+        tables = {key: None for key in ("attributes", "known") if isinstance(keys[key], str)}
+        paths = self.input_file(name), *(Path(keys[key]) for key in tables), *own
+        files = {str(file): digest(file) for file in paths if file}
         # Only the content of a file counts, so a project can be moved.
         keys["statistics"] = [re.sub(r".*/(?=.*:)", "", each) for each in keys["statistics"] or []]
-        keys |= {"path": None, "files": list(files.values()), "software": self.software}
+        keys |= tables | {"path": None, "files": list(files.values()), "software": self.software}
         of_samples = {key: keys[key] for key in keys.keys() - KEYS_OF_NO_SAMPLE}
         return Keys(hash_of(of_samples), hash_of(keys), files)
 
@@ -174,24 +209,30 @@ class Plan:
         (self.folder / "forced").unlink(missing_ok=True)
         write_json(self.results.private / "plan.json", asdict(self))
 
-    def _refuse_to_replace_other_data(self) -> None:
+    def refuse_to_replace_other_data(self, name: str) -> None:
         """A config may give a name that it chose to other data. Nothing else may."""
-        for name in self.datasets if self.config_file is not None else ():
-            held, file = self.results.origin_of(name), self.input_file(name)
-            if not held or (held.config and held.config == self.origin(name, None).config):
-                continue
-            if not held.source and not self.datasets[name]["path"]:
-                continue  # 0.2.0 noted only a hash, and there is no file yet to compare it with
-            if self.results.holds_other_data(
-                name, self.origin(name, digest(file) if file else None)
-            ):
-                raise ConfigError(
-                    f"datasets.{name}: {self.out / name} holds the results of other data, "
-                    f"{held.source or 'from an earlier run'}. Rename the dataset, delete that "
-                    "folder, or choose another results folder (--out DIR)."
-                )
+        held, file = self.results.origin_of(name), self.input_file(name)
+        if not held or (held.config and held.config == self.origin(name, None).config):
+            return
+        if not held.source and not self.datasets[name]["path"]:
+            return  # 0.2.0 noted only a hash, and there is no file yet to compare it with
+        if self.results.holds_other_data(name, self.origin(name, digest(file) if file else None)):
+            raise ConfigError(
+                f"datasets.{name}: {self.out / name} holds the results of other data, "
+                f"{held.source or 'from an earlier run'}. Rename the dataset, delete that "
+                "folder, or choose another results folder (--out DIR)."
+            )
 
-    def _group_datasets(self) -> list[list[str]]:
+    def _refuse_to_replace_known(self, name: str) -> None:
+        known = self.sources[name]["known"]
+        folder = Path(known).resolve().parent if isinstance(known, str) else None
+        if folder and folder.parent == self.out and folder.name in self.sources:
+            raise ConfigError(
+                f"datasets.{name}.known: this run writes the results of {folder.name}, so it could "
+                f"replace {known}. Copy that file out of the results folder."
+            )
+
+    def _batch_datasets(self) -> list[list[str]]:
         """Starting a job takes longer than preparing a small dataset, so those share jobs."""
         small = [name for name in self.datasets if self._is_small(name)]
         n_jobs = max(math.ceil(len(small) / DATASETS_PER_JOB), min(len(small), 2))

@@ -4,21 +4,23 @@ import os
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from numbers import Integral
 from os import PathLike
 from typing import Any, NamedTuple
 
 import pandas as pd
 
+from nullsig.analysis.groups import GroupResults
 from nullsig.analysis.result import Result
 from nullsig.analysis.steps import Analysis, in_memory
 from nullsig.analysis.threads import sample_in_threads
 from nullsig.config.options import AnalysisOptions, checked_keywords, unknown
-from nullsig.config.reading import KindOptions, ReadOptions
+from nullsig.config.reading import KindOptions, KnowledgeOptions, ReadOptions
 from nullsig.config.run import check_name
 from nullsig.data.dataset import Dataset
 from nullsig.errors import ConfigError
-from nullsig.io.api import as_dataset, read
+from nullsig.io.api import as_datasets, for_each_level, read
 from nullsig.patterns.api import binary_table
 from nullsig.registry import ITEMSETS, default_nulls
 
@@ -60,8 +62,13 @@ def analyse(
     domain: str | None = None,
     network: str | None = None,
     self_loops: bool | None = None,
+    attributes: Any = None,
+    strata: Any = None,
+    missing: Any = None,
+    known: Any = None,
+    by: Any = None,
     **reading: Any,
-) -> Result:
+) -> Any:
     """Test whether the patterns in `data` are more than its row and column totals explain.
 
     Parameters
@@ -110,13 +117,26 @@ def analyse(
         Take a square matrix as a network.
     self_loops : bool, optional
         Whether a node may link to itself. By default it may not.
+    attributes : path or DataFrame, optional
+        A table with a line for each row or node, joined by the label in its first column or index.
+    strata : str or array_like, optional
+        A column of the data or of `attributes`, or a value for each row. Samples keep the totals
+        within each level, or in a network the links within and between the levels.
+    missing : str, list of str or boolean array, optional
+        The words that mark a cell as not observed, or for data in memory a mask. `NA` stands for
+        NaN there. Such cells are 0 in the data and in every sample.
+    known : list of lists, path or DataFrame, optional
+        Itemsets that samples keep, or a table of tiles. In a network, nodes whose links stay.
+    by : str or array_like, optional
+        As `strata`, but each level is analysed as a dataset of its own.
     **reading
         For a path, the other keywords of `read`, such as `format` and `transpose`.
 
     Returns
     -------
     Result
-        The tables, the verdict, and `write` for the files and the report.
+        The tables, the verdict, and `write` for the files and the report. With `by`, a
+        `GroupResults`, which is a dict with one for each level.
 
     Raises
     ------
@@ -141,11 +161,11 @@ def analyse(
                 {*AnalysisOptions.model_fields, *ReadOptions.model_fields, "name", "workers"},
             )
         )
-    dataset = _dataset(data, keys | reading)
+    datasets, options = _datasets(data, keys | reading), _options(keys)
     if name is not None:
-        dataset = replace(dataset, name=check_name(str(name)))
-    analysis = _prepare(dataset, keys)
-    return _run(analysis, workers, mixing=True)
+        datasets = for_each_level(datasets, partial(_renamed, check_name(str(name))))
+    results = for_each_level(datasets, lambda each: _run(Analysis(each, *options), workers, True))
+    return results if isinstance(results, Result) else GroupResults(results)
 
 
 @checked_keywords
@@ -173,6 +193,11 @@ def significance(
     domain: str | None = None,
     network: str | None = None,
     self_loops: bool | None = None,
+    attributes: Any = None,
+    strata: Any = None,
+    missing: Any = None,
+    known: Any = None,
+    by: Any = None,
 ) -> pd.DataFrame:
     """The p-values of `analyse`, without the work for its other tables.
 
@@ -188,6 +213,8 @@ def significance(
         As for `analyse`, with the same defaults.
     solver, miner, max_itemsets, max_seconds, max_memory_mb, domain, network, self_loops
         As for `analyse`.
+    attributes, strata, missing, known, by
+        As for `analyse`. With `by`, the column `dataset` tells the levels apart.
     patterns, pair_items
         Accepted so that one dict of keys serves all calls. They change no p-value.
 
@@ -210,10 +237,12 @@ def significance(
         if keys[one] is not None and keys[several] is not None:
             raise ConfigError(f"Give `{one}` or `{several}`, not both.")
         keys[several] = keys[several] if keys[one] is None else keys[one]
-    analysis = _prepare(
-        _dataset(data, keys), keys, loglinear=False, comparisons=null != "auto" or nulls is not None
+    datasets, options = _datasets(data, keys), _options(keys)
+    scope: dict[str, Any] = {"loglinear": False, "comparisons": null != "auto" or nulls is not None}
+    results = for_each_level(
+        datasets, lambda each: _run(Analysis(each, *options, **scope), workers)
     )
-    return _run(analysis, workers, mixing=False).pvalues
+    return (results if isinstance(results, Result) else GroupResults(results)).pvalues
 
 
 @checked_keywords
@@ -235,7 +264,12 @@ def find_patterns(
     max_seconds: float = 300.0,
     max_memory_mb: int = 2000,
     domain: str | None = None,
-) -> Patterns:
+    attributes: Any = None,
+    strata: Any = None,
+    missing: Any = None,
+    known: Any = None,
+    by: Any = None,
+) -> Any:
     """The pattern tables of `analyse`, for a table read as presence.
 
     Parameters
@@ -247,11 +281,14 @@ def find_patterns(
         As for `analyse`, with the same defaults.
     solver, miner, max_itemsets, max_seconds, max_memory_mb, domain
         As for `analyse`.
+    attributes, strata, missing, known, by
+        As for `analyse`.
 
     Returns
     -------
     Patterns
-        The DataFrames `itemsets`, `pairs`, `tiles` and `rules`.
+        The DataFrames `itemsets`, `pairs`, `tiles` and `rules`. With `by`, a dict with those of
+        each level.
 
     Examples
     --------
@@ -263,25 +300,35 @@ def find_patterns(
     0  [0, 1, 2, 3]     25
     """
     keys = dict(locals())
-    table = binary_table(_dataset(data, keys) if isinstance(data, str | PathLike) else data, domain)
-    keys |= {"statistics": [ITEMSETS], "nulls": [null or default_nulls(table)[0]]}
-    analysis = _prepare(table, keys, loglinear=False, tails=1)
-    if not analysis.null_samples[0].decides:
-        raise ConfigError(f"null: patterns need `swap` or a decomposable model, not {null}.")
-    result = _run(analysis, workers, mixing=False)
-    return Patterns(result.itemsets, result.pairs, result.tiles, result.rules)
+    options, _ = _options(keys | {"statistics": [ITEMSETS], "nulls": null and [null]}, tails=1)
+
+    def patterns(dataset: Dataset) -> Patterns:
+        table = binary_table(dataset, domain)
+        chosen = options.model_copy(update={"nulls": options.nulls or default_nulls(table)[:1]})
+        analysis = Analysis(table, chosen, loglinear=False)
+        if not analysis.null_samples[0].decides:
+            raise ConfigError(f"null: patterns need `swap` or a decomposable model, not {null}.")
+        result = _run(analysis, workers)
+        return Patterns(result.itemsets, result.pairs, result.tiles, result.rules)
+
+    return for_each_level(_datasets(data, keys), patterns)
 
 
-def _dataset(data: Any, keys: dict[str, Any]) -> Dataset:
+def _datasets(data: Any, keys: dict[str, Any]) -> Dataset | dict[str, Dataset]:
     reading = {key: keys[key] for key in ReadOptions.model_fields if key in keys}
     if isinstance(data, str | PathLike):
         return read(data, **reading)
-    if misplaced := reading.keys() - KindOptions.model_fields:
+    if misplaced := reading.keys() - {*KindOptions.model_fields, *KnowledgeOptions.model_fields}:
         raise ConfigError(f"{min(misplaced)}: this key says how to read a file. Give a path.")
-    return as_dataset(data, **reading)
+    return as_datasets(data, reading)
 
 
-def _prepare(data: Dataset, keys: dict[str, Any], tails: int = 2, **scope: Any) -> Analysis:
+def _renamed(name: str, data: Dataset) -> Dataset:
+    return replace(data, name=name if data.level is None else f"{name}.{data.level}")
+
+
+def _options(keys: dict[str, Any], tails: int = 2) -> tuple[AnalysisOptions, dict[str, Any]]:
+    """The checked keys, and the statistics that are functions."""
     workers = keys["workers"]
     if not isinstance(workers, Integral) or not (int(workers) > 0 or workers == -1):
         raise ConfigError(f"workers: give a number of threads, or -1 for all, not {workers!r}.")
@@ -291,10 +338,15 @@ def _prepare(data: Dataset, keys: dict[str, Any], tails: int = 2, **scope: Any) 
     if tails / (options.samples + 1) > options.alpha:
         message = f"With {options.samples} samples no p-value can reach alpha = {options.alpha:g}."
         warnings.warn(message, stacklevel=4)
-    return Analysis(data, options, functions, **scope)
+    return options, functions
 
 
-def _run(analysis: Analysis, workers: int, *, mixing: bool) -> Result:
+def _run(analysis: Analysis, workers: int, mixing: bool = False) -> Result:
+    """With `mixing` the result is for a report, whose verdict says if nothing is free."""
+    data = analysis.data
+    if not (mixing or analysis.model.free_cells or data.constraints.are_only_totals):
+        kept = data.constraints.description
+        warnings.warn(f"{data.name}: the {kept} fix every cell. Nothing is free.", stacklevel=2)
     workers = workers if workers > 0 else os.cpu_count() or 1
     ranges, traces = sample_in_threads(analysis, workers, mixing=mixing)
     return Result(analysis, in_memory(ranges), traces, workers)

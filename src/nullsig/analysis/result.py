@@ -17,7 +17,7 @@ from nullsig.analysis.summary import NULL_WORDS, Comparison, Summary
 from nullsig.analysis.threads import map_in_threads
 from nullsig.data.dataset import Dataset
 from nullsig.models.maxent.fit import convergence
-from nullsig.models.maxent.model import MaxEntModel
+from nullsig.models.maxent.model import FittedModel
 
 COMPARED_ITERATIONS = 100
 COMPARED_MULTIPLIERS = 3000
@@ -40,7 +40,7 @@ class Result:
     verdict : str
         The summary that the commands print.
     data : Dataset
-    model : MaxEntModel
+    model : MaxEntModel or ConstrainedModel
     """
 
     def __init__(
@@ -49,7 +49,7 @@ class Result:
         """The step that merges the samples from `source`."""
         self.analysis, self._traces = analysis, traces
         self.data: Dataset = analysis.data
-        self.model: MaxEntModel = analysis.model
+        self.model: FittedModel = analysis.model
         self._statistics = analysis.merge_statistics(source)
         others = [(each, other) for each in analysis.null_samples for other in each.others]
         found = list(map_in_threads(lambda pair: analysis.finish(source, *pair), others, workers))
@@ -159,19 +159,12 @@ class Result:
                 )
 
 
-def _fit_record(data: Dataset, model: MaxEntModel) -> dict[str, Any]:
-    """The report sets the solvers side by side, unless the slow one would hold up the run."""
-    solvers = {model.solver: model.iterations}
-    if model.solver == "gradient" or model.n_multipliers <= COMPARED_MULTIPLIERS:
-        solvers["newton" if model.solver == "gradient" else "gradient"] = COMPARED_ITERATIONS
-    runs = {}
-    for solver, most_iterations in solvers.items():
-        start = time.perf_counter()
-        trace = convergence(data, solver, most_iterations)
-        runs[solver] = {"seconds": time.perf_counter() - start, "trace": trace.tolist()}
+def _fit_record(data: Dataset, model: FittedModel) -> dict[str, Any]:
     return {
         "keeps": data.constraints.description,
-        "solvers": runs,
+        "only_totals": data.constraints.are_only_totals,
+        "known_from_data": data.knowledge.known_from_data,
+        "solvers": _solver_runs(data, model),
         "residual": model.residual,
         "multipliers": model.n_multipliers,
         "forced_cells": model.forced_cells,
@@ -180,7 +173,22 @@ def _fit_record(data: Dataset, model: MaxEntModel) -> dict[str, Any]:
     }
 
 
-def _degrees(data: Dataset, model: MaxEntModel) -> dict[str, list[list[float]]]:
+def _solver_runs(data: Dataset, model: FittedModel) -> dict[str, Any]:
+    """The report sets the solvers side by side, unless the slow one would hold up the run."""
+    if not data.constraints.are_only_totals:
+        return {model.solver: {"seconds": None, "trace": model.trace.tolist()}}
+    solvers = {model.solver: model.iterations}
+    if model.solver == "gradient" or model.n_multipliers <= COMPARED_MULTIPLIERS:
+        solvers["newton" if model.solver == "gradient" else "gradient"] = COMPARED_ITERATIONS
+    runs = {}
+    for solver, most_iterations in solvers.items():
+        start = time.perf_counter()
+        trace = convergence(data, solver, most_iterations)
+        runs[solver] = {"seconds": time.perf_counter() - start, "trace": trace.tolist()}
+    return runs
+
+
+def _degrees(data: Dataset, model: FittedModel) -> dict[str, list[list[float]]]:
     """Observed, expected and standard deviation, for nodes spread over the range of degrees."""
     titles = ["Degrees"] if data.kind.undirected else ["Out-degrees", "In-degrees"]
     sides = zip(

@@ -17,8 +17,8 @@ from nullsig.config.options import AnalysisOptions, own_statistic
 from nullsig.data.cells import Cells, Kind
 from nullsig.data.dataset import Dataset
 from nullsig.errors import BudgetError, ConfigError
-from nullsig.models.maxent.fit import fit
-from nullsig.models.maxent.model import MaxEntModel
+from nullsig.models.maxent.fit import fit_dataset
+from nullsig.models.maxent.model import FittedModel
 from nullsig.nulls.base import ChainNull, Null, make_null
 from nullsig.patterns.accumulators import ItemsetAccumulator, PairAccumulator
 from nullsig.registry import (
@@ -56,7 +56,7 @@ class DataVariant(NamedTuple):
     name: str
     """`weights` or `presence` for weighted data. Binary data has one variant, with no name."""
     data: Dataset
-    model: MaxEntModel
+    model: FittedModel
     statistics: Mapping[str, Statistic]
 
     def measure(self, cells: Cells, label: str) -> Measurement:
@@ -118,7 +118,7 @@ class Analysis:
         *,
         loglinear: bool = True,
         comparisons: bool = True,
-        model: MaxEntModel | None = None,
+        model: FittedModel | None = None,
         state: Mapping[str, Any] | None = None,
     ) -> None:
         """`functions` are statistics by name.
@@ -127,7 +127,7 @@ class Analysis:
         of the data gets only its first null.
         """
         state = state or {"resolved_options": {}, "null_options": {}, "observed": None}
-        self.data, self.model = data, model or fit(data, solver=options.solver)
+        self.data, self.model = data, model or fit_dataset(data, options.solver)
         self.options = options.model_copy(update=state["resolved_options"])
         self.resolved_options: dict[str, Any] = {}
         self.variants = list(self._variants(functions or {}))
@@ -238,11 +238,11 @@ class Analysis:
             by_variant.setdefault(variant if weighted else "", []).append(name)
         for variant, own in by_variant.items():
             seen = data.presence() if variant == "presence" else data
-            model = self.model if seen is data else fit(seen)
+            model = self.model if seen is data else fit_dataset(seen)
             statistics = {
                 # Results must not depend on the folder that a user's file is in.
                 Path(name).name if own_statistic(name) else name: (
-                    from_function(functions[name])
+                    from_function(functions[name], seen)
                     if name in functions
                     else self._load_statistic(name, seen, model)
                 )
@@ -250,9 +250,9 @@ class Analysis:
             }
             yield DataVariant(variant, seen, model, statistics)
 
-    def _load_statistic(self, name: str, data: Dataset, model: MaxEntModel) -> Statistic:
+    def _load_statistic(self, name: str, data: Dataset, model: FittedModel) -> Statistic:
         if own := own_statistic(name):
-            return from_file(*own)
+            return from_file(*own, data)
         entry = statistic_entry(name)
         if not entry.supports(data):
             raise ConfigError(

@@ -1,10 +1,13 @@
 """The keys that say how to read a file."""
 
-from typing import TYPE_CHECKING, Literal, Self
+from collections.abc import Iterable
+from os import PathLike, fspath
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 from pydantic import field_validator, model_validator
 
 from nullsig.config.options import CommaList, Options
+from nullsig.errors import ConfigError
 from nullsig.registry import FORMATS
 
 if TYPE_CHECKING:
@@ -26,7 +29,60 @@ class KindOptions(Options):
     """Whether a node may link to itself, in the data and the samples. By default it may not."""
 
 
-class ReadOptions(KindOptions):
+def parse_known(given: Any) -> Any:
+    """The path of a table of itemsets, or lists of labels as text."""
+    if isinstance(given, PathLike) or (isinstance(given, str) and given.lower().endswith(".tsv")):
+        return fspath(given)
+    if isinstance(given, str):
+        return [[name.strip() for name in each.split(",")] for each in given.split(";") if each]
+    lists = list(given) if isinstance(given, Iterable) else [given]
+    is_list = [isinstance(each, Iterable) and not isinstance(each, str) for each in lists]
+    if any(is_list) != all(is_list) and lists:
+        raise ConfigError("known: give lists of items, such as [[tea, milk], [jam, bread]].")
+    return [list(map(str, each)) for each in (lists if all(is_list) else [lists])]
+
+
+class KnowledgeOptions(Options):
+    attributes: str | None = None
+    """A file with a line for each row or node, its label first. Lines to spare are ignored."""
+
+    strata: str | None = None
+    """A column of the data or of `attributes`. Samples keep the totals within each of its levels,
+    or in a network the links within and between them."""
+
+    missing: list[str] | None = None
+    """The words that mark a cell as not observed or impossible, such as `NA`. `''` is the blank.
+    Such cells are 0 in the data and in every sample."""
+
+    known: list[list[str]] | str | None = None
+    """Itemsets that samples keep, or in a network groups of nodes whose links stay: lists, text
+    such as `tea,milk;jam,bread`, or the path of a `tiles.tsv`."""
+
+    by: str | None = None
+    """A column as for `strata`. Each of its levels becomes a dataset of its own."""
+
+    @property
+    def grouping_columns(self) -> list[str]:
+        return list(dict.fromkeys(filter(None, (self.strata, self.by))))
+
+    @field_validator("attributes", mode="before")
+    @classmethod
+    def _path_as_text(cls, path: Any) -> Any:
+        return fspath(path) if isinstance(path, PathLike) else path
+
+    @field_validator("missing", mode="before")
+    @classmethod
+    def _list_of_words(cls, words: Any) -> Any:
+        is_one = isinstance(words, str | int | float) and not isinstance(words, bool)
+        return [word.strip() for word in str(words).split(",")] if is_one else words
+
+    @field_validator("known", mode="before")
+    @classmethod
+    def _lists_or_path(cls, known: Any) -> Any:
+        return None if known is None else parse_known(known)
+
+
+class ReadOptions(KnowledgeOptions, KindOptions):
     format: FormatName | None = None
     """The file's layout. By default it is inferred, where only one reading is sensible."""
 

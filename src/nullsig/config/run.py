@@ -24,6 +24,7 @@ from nullsig.config.options import (
 from nullsig.config.reading import ReadOptions
 from nullsig.errors import ConfigError
 
+CONSTRAINED_SHAPES = ("table", "undirected", "directed")
 CASE_NAMES = [
     *(
         f"{domain}_{shape}"
@@ -32,6 +33,13 @@ CASE_NAMES = [
     ),
     *("sparse_table", "poisson_table"),
     *("records_independent", "records_chain", "records_cycle"),
+    *(f"{key}_{shape}" for key in ("strata", "missing", "known") for shape in CONSTRAINED_SHAPES),
+    *(
+        f"{key}_{cells}"
+        for key in ("strata", "missing")
+        for cells in ("integer", "real", "poisson")
+    ),
+    "strata_records",
 ]
 
 
@@ -93,7 +101,7 @@ def free_name(wishes: Iterable[str], taken: Callable[[str], bool]) -> str:
 
 def names_for(file: Path, part: str = "") -> list[str]:
     """What to call the dataset in a file, or in a part of it, with the shortest name first."""
-    name = name_of_file(file)
+    name, part = name_of_file(file), part.partition("/")[0]
     return [name, f"{name}-{part}" if part else file.stem, f"{file.parent.name}-{name}"]
 
 
@@ -288,6 +296,10 @@ class Config(DatasetDefaults):
         for name, dataset in keys["datasets"].items():
             if names := dataset["statistics"]:
                 dataset["statistics"] = [absolute(n) if own_statistic(n) else n for n in names]
+            for key in ("attributes", "known"):
+                dataset[key] = (
+                    absolute(dataset[key]) if isinstance(dataset[key], str) else dataset[key]
+                )
             if files := _matching_files(name, dataset["path"], folder):
                 taken = {*map(str.casefold, {*datasets, *keys["datasets"]} - {name})}
                 named = name_files(

@@ -33,3 +33,21 @@ def read_archive(
         return json.loads(arrays.pop("header").tobytes()), arrays
     except (EOFError, KeyError, ValueError, zipfile.BadZipFile) as error:
         raise InputError(f"{path}: nullsig did not save this file, or it is damaged.") from error
+
+
+def pack(name: str, part: Any, header: dict[str, Any], arrays: dict[str, NDArray]) -> None:
+    """Add a named tuple, or None: its arrays to `arrays`, and its other fields to `header`."""
+    header[name] = None if part is None else {}
+    for key, value in part._asdict().items() if part else ():
+        if isinstance(value, np.ndarray):
+            arrays[f"{name}.{key}"] = value
+        else:
+            header[name][key] = value
+
+
+def unpack(name: str, kind: Any, header: Mapping[str, Any], arrays: Mapping[str, NDArray]) -> Any:
+    """The reverse of `pack`, for a named tuple of this kind."""
+    if header[name] is None:
+        return None
+    own = {key: arrays[f"{name}.{key}"] for key in kind._fields if key not in header[name]}
+    return kind(**header[name], **own)

@@ -28,6 +28,11 @@ class Kind(NamedTuple):
         return self.domain != "binary"
 
     @property
+    def value_type(self) -> type | None:
+        """That of `Cells.values`."""
+        return {"integer": np.int64, "real": np.float64}.get(self.domain)
+
+    @property
     def undirected(self) -> bool:
         return self.network == "undirected"
 
@@ -62,6 +67,13 @@ class Cells(NamedTuple):
 
     def row_of_cell(self) -> NDArray[np.int32]:
         return np.repeat(np.arange(self.n_rows, dtype=np.int32), np.diff(self.indptr))
+
+    @classmethod
+    def from_csr(cls, matrix: "csr_array", value_type: type | None = None) -> "Cells":
+        """Without `value_type`, only which cells are stored."""
+        values = None if value_type is None else matrix.data.astype(value_type)
+        indptr, indices = matrix.indptr.astype(np.int32), matrix.indices.astype(np.int32)
+        return cls(indptr, indices, matrix.shape[1], values)
 
     def to_csr(self) -> "csr_array":
         """Copy into a SciPy array with sorted indices."""

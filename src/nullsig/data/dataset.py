@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from nullsig.data.archive import read_archive, write_archive
+from nullsig.data.archive import pack, read_archive, unpack, write_archive
 from nullsig.data.cells import Cells, Kind
 from nullsig.data.constraints import Constraints
+from nullsig.data.knowledge import Knowledge, Strata, fixed_cells
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -71,6 +72,11 @@ class Dataset:
     """The file that it was read from, if any. Then come its hash, and the keys that were set."""
     sha256: str | None = field(default=None, repr=False)
     read_with: dict[str, Any] = field(default_factory=dict, repr=False)
+    attributes: dict[str, list[Any]] = field(default_factory=dict, repr=False)
+    """Further columns, with a value or None for each row."""
+    knowledge: Knowledge = field(default=Knowledge(), repr=False)
+    level: str | None = field(default=None, repr=False)
+    """Its level of `by`, if it is one group of a larger dataset."""
 
     @cached_property
     def matrix(self) -> "csr_array":
@@ -102,7 +108,38 @@ class Dataset:
 
     @cached_property
     def constraints(self) -> Constraints:
-        return Constraints(self.kind, self.row_sums, self.column_sums)
+        strata, missing, known, _ = self.knowledge
+        if self.knowledge.is_empty:
+            return Constraints(self.kind, self.row_sums, self.column_sums)
+        return Constraints(
+            *(self.kind, self.row_sums, self.column_sums),
+            strata=strata,
+            stratum_sums=self._stratum_sums(strata) if strata else None,
+            fixed=fixed_cells(self.matrix, self.knowledge, bool(self.kind.network)),
+            n_missing=self._count_once(missing) if missing else 0,
+            known=known,
+        )
+
+    def counted_cells(self) -> tuple[NDArray, NDArray, NDArray]:
+        """The row and column of each stored cell, and what it adds to its row's sum."""
+        rows, columns, values = self.cells.row_of_cell(), self.cells.indices, self.cells.values
+        values = np.ones(len(rows)) if values is None else values.astype(np.float64)
+        if self.kind.undirected:
+            values[rows == columns] *= 2
+        return rows, columns, values
+
+    def _stratum_sums(self, strata: Strata) -> Cells:
+        from scipy.sparse import csr_array
+
+        rows, columns, values = self.counted_cells()
+        n_columns = len(strata.levels) if self.kind.network else self.shape[1]
+        places = strata.of_row[rows], strata.of_row[columns] if self.kind.network else columns
+        return Cells.from_csr(csr_array((values, places), (len(strata.levels), n_columns)), float)
+
+    def _count_once(self, cells: Cells) -> int:
+        if self.kind.undirected:
+            return int(np.count_nonzero(cells.row_of_cell() <= cells.indices))
+        return len(cells.indices)
 
     def _sum_by(self, lines: NDArray, length: int) -> NDArray:
         # Counts are added as floats, which is exact because their total is limited.
@@ -112,15 +149,15 @@ class Dataset:
     @property
     def nonzeros(self) -> int:
         """An undirected edge counts once."""
-        if self.kind.undirected:
-            return int(np.count_nonzero(self.cells.row_of_cell() <= self.cells.indices))
-        return len(self.cells.indices)
+        return self._count_once(self.cells)
 
     @property
     def n_cells(self) -> int:
-        """The positions that can hold a value: all, but for a diagonal without self-loops."""
-        rows, columns = self.shape
-        return rows * columns - rows * self.kind.no_diagonal
+        """The positions that can hold a value: all, but missing ones and an absent diagonal."""
+        (rows, columns), missing = self.shape, self.knowledge.missing
+        return (
+            rows * columns - rows * self.kind.no_diagonal - (len(missing.indices) if missing else 0)
+        )
 
     def presence(self) -> "Dataset":
         """The same data as 0 and 1."""
@@ -152,21 +189,33 @@ def _first_names(labels: Labels) -> list[str]:
 
 def save_dataset(data: Dataset, path: Path | str) -> None:
     """Hand a dataset from one pipeline job to the next. The layout is private."""
-    header = {
+    header: dict[str, Any] = {
         key: getattr(data, key)
         for key in ("kind", "format", "name", "notes", "variables", "sha256")
     }
     header |= {
         "rows": labels_to_json(data.row_labels),
         "columns": labels_to_json(data.column_labels),
+        "attributes": data.attributes,
+        "known": data.knowledge[2:],
     }
-    arrays = {name: part for name, part in data.cells._asdict().items() if np.ndim(part)}
+    arrays: dict[str, NDArray] = {}
+    pack("cells", data.cells, header, arrays)
+    pack("strata", data.knowledge.strata, header, arrays)
+    pack("missing", data.knowledge.missing, header, arrays)
     write_archive(path, header, arrays)
 
 
 def load_dataset(path: Path | str) -> Dataset:
     header, arrays = read_archive(path)
-    rows, columns = labels_from_json(header.pop("rows")), labels_from_json(header.pop("columns"))
-    cells = Cells(n_columns=len(columns), **arrays)
-    header["variables"] = [Variable(*variable) for variable in header["variables"]]
-    return Dataset(cells, rows, columns, Kind(*header.pop("kind")), **header)
+    parts = {"cells": Cells, "strata": Strata, "missing": Cells}
+    cells, strata, missing = (unpack(name, kind, header, arrays) for name, kind in parts.items())
+    return Dataset(
+        cells,
+        labels_from_json(header["rows"]),
+        labels_from_json(header["columns"]),
+        kind=Kind(*header["kind"]),
+        variables=[Variable(*variable) for variable in header["variables"]],
+        knowledge=Knowledge(strata, missing, *header["known"]),
+        **{key: header[key] for key in ("format", "name", "notes", "sha256", "attributes")},
+    )

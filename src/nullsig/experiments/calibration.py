@@ -4,7 +4,7 @@ import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.random import Generator
@@ -15,12 +15,13 @@ from nullsig.data.cells import Kind
 from nullsig.data.dataset import Dataset
 from nullsig.experiments.rates import ALPHA, STRENGTHS, Rates
 from nullsig.experiments.synthetic import (
+    draw_constrained,
     draw_matrix,
     draw_records,
     draw_single_counts,
     draw_sparse_counts,
 )
-from nullsig.io.api import as_dataset
+from nullsig.io.api import as_dataset, as_datasets
 from nullsig.models.loglinear.model import fit_loglinear
 
 MIN_COUNT = 5
@@ -71,6 +72,8 @@ def calibrate(name: str, options: CalibrationOptions, seed: int) -> list[Rates]:
 
 def _case(name: str) -> Case:
     first, *others = name.split("_")
+    if first in ("strata", "missing", "known"):
+        return _constrained_case(first, others[0])
     if first == "records":
         terms = RECORD_TERMS[others[0]]
         formula = " + ".join(map("*".join, terms)) or "independence"
@@ -93,6 +96,32 @@ def _case(name: str) -> Case:
         lambda rng, strength: as_dataset(draw(kind, rng, strength), domain, kind.network, loops),
         _test_matrix,
     )
+
+
+def _constrained_case(key: str, form: str) -> Case:
+    if form == "records":
+        return Case(
+            "categorical records, with strata",
+            lambda rng, strength: _with(
+                draw_records(["ad", "bd", "cd"], rng, strength), strata="d"
+            ),
+            partial(_test_records, "independence"),
+        )
+    domain = {"integer": "integer", "poisson": "integer", "real": "real"}.get(form, "binary")
+    kind, is_poisson = Kind(domain, form if "directed" in form else None), form == "poisson"
+
+    def draw(rng: Generator, strength: float) -> Dataset:
+        plain = draw_single_counts if is_poisson else partial(draw_matrix, kind)
+        cells, value = draw_constrained(key, kind, partial(plain, rng, strength), rng)
+        return _with(cells, domain=domain, network=kind.network, **{key: value})
+
+    granted = {"strata": "strata", "missing": "missing cells", "known": "a known pattern"}[key]
+    title = f"{'table of Poisson counts' if is_poisson else kind}, with {granted}"
+    return Case(title, draw, _test_single_counts if is_poisson else _test_matrix)
+
+
+def _with(data: Any, **keys: Any) -> Dataset:
+    return cast(Dataset, as_datasets(data, keys))
 
 
 def _test_matrix(data: Dataset, keys: dict[str, int]) -> Iterator[Outcome]:

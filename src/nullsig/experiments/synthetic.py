@@ -6,8 +6,10 @@ above 1 plants a pattern: rows and columns fall in groups, and it multiplies the
 of the cells whose row and column are in the same one.
 """
 
+from collections.abc import Callable
 from functools import reduce
 from itertools import product
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,16 +20,20 @@ from nullsig.data.cells import Kind
 
 BASKETS, COUNT_TABLE, LINKED_NODES, WEIGHTED_NODES = (200, 12), (12, 9), 30, 10
 SPARSE_NODES, GROUPS = 150, 3
+KNOWN_ITEMS, KNOWN_ODDS, KNOWN_NODES = [4, 6, 8], 6, list(range(0, 16, 2))
 RECORDS, LEVELS = 200, {"a": 2, "b": 3, "c": 2, "d": 2}
 
 
-def draw_matrix(kind: Kind, rng: Generator, strength: float) -> NDArray:
+def draw_matrix(
+    kind: Kind, rng: Generator, strength: float, shifts: NDArray | float = 0
+) -> NDArray:
+    """`shifts`, between 0 and 1, move the cells' natural parameters."""
     if kind.domain == "binary":
-        odds = np.exp(_effects(kind, (-1.0, 0.2), (-1.8, -0.2)))
+        odds = np.exp(_effects(kind, (-1.0, 0.2), (-1.8, -0.2)) + 2 * shifts)
         odds *= _blocks(odds.shape, strength)
         cells = rng.random(odds.shape) < odds / (1 + odds)
     else:
-        rates = _effects(kind, (0.1, 0.5), (0.1, 0.5))
+        rates = _effects(kind, (0.1, 0.5), (0.1, 0.5)) + shifts
         means = 1 / (np.expm1(rates) if kind.domain == "integer" else rates)
         means *= _blocks(rates.shape, strength)
         is_real = kind.domain == "real"
@@ -43,9 +49,32 @@ def draw_sparse_counts(kind: Kind, rng: Generator, strength: float) -> NDArray:
     return _as_kind(rng.geometric(1 / (1 + means)) - 1, kind)
 
 
-def draw_single_counts(rng: Generator, strength: float) -> NDArray:
-    means = np.exp(_effects(Kind("integer"), (0.4, -0.4), (0.6, -0.4)))
+def draw_single_counts(rng: Generator, strength: float, shifts: NDArray | float = 0) -> NDArray:
+    means = np.exp(_effects(Kind("integer"), (0.4, -0.4), (0.6, -0.4)) + shifts)
     return rng.poisson(means * _blocks(means.shape, strength))
+
+
+def draw_constrained(
+    key: str, kind: Kind, draw: Callable[[NDArray | float], NDArray], rng: Generator
+) -> tuple[NDArray, Any]:
+    """A matrix with just the structure that this key grants, and the key's value."""
+    rows, columns = np.indices(_shape(kind))
+    if key == "strata":
+        strata = rows[:, 0] % 2
+        return draw(1.0 * (rows % 2 == columns % 2)), strata
+    cells = draw(0)
+    if key == "missing":
+        is_missing = ((rows % 4 == 0) & (columns % 4 == 1)) | ((rows % 4 == 1) & (columns % 4 == 0))
+        return np.where(is_missing, 0, cells), is_missing
+    if kind.network:
+        cells[np.ix_(KNOWN_NODES, KNOWN_NODES)] = 1
+        return _as_kind(cells, kind), [KNOWN_NODES]
+    # Redrawing most rows that lack the itemset multiplies the odds of those that hold it.
+    is_open = np.ones(len(cells), bool)
+    while is_open.any():
+        cells[is_open] = draw(0)[is_open]
+        is_open &= ~cells[:, KNOWN_ITEMS].all(axis=1) & (rng.random(len(cells)) > 1 / KNOWN_ODDS)
+    return cells, [KNOWN_ITEMS]
 
 
 def draw_records(terms: list[str], rng: Generator, strength: float) -> pd.DataFrame:
@@ -65,11 +94,14 @@ def _as_kind(cells: NDArray, kind: Kind) -> NDArray:
     return np.triu(cells) + np.triu(cells, 1).T if kind.undirected else cells
 
 
-def _effects(kind: Kind, rows: tuple[float, float], columns: tuple[float, float]) -> NDArray:
+def _shape(kind: Kind) -> tuple[int, ...]:
     if kind.network:
-        shape = (WEIGHTED_NODES if kind.weighted else LINKED_NODES,) * 2
-    else:
-        shape = COUNT_TABLE if kind.weighted else BASKETS
+        return (WEIGHTED_NODES if kind.weighted else LINKED_NODES,) * 2
+    return COUNT_TABLE if kind.weighted else BASKETS
+
+
+def _effects(kind: Kind, rows: tuple[float, float], columns: tuple[float, float]) -> NDArray:
+    shape = _shape(kind)
     effects = np.add.outer(np.linspace(*rows, shape[0]), np.linspace(*columns, shape[1]))
     return (effects + effects.T) / 2 if kind.undirected else effects
 

@@ -1,7 +1,7 @@
 """From a file, an array, a DataFrame or a NetworkX graph to a checked Dataset."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -17,11 +17,15 @@ from nullsig.config.options import checked_keywords
 from nullsig.config.reading import KindOptions, ReadOptions
 from nullsig.data.dataset import Dataset
 from nullsig.errors import InputError
+from nullsig.io.attributes import Attributes, AttributeTable, find_attribute, value_of
 from nullsig.io.build import build_dataset
 from nullsig.io.documents.collection import content_sha256
 from nullsig.io.formats import read_file
 from nullsig.io.frame import frame_reading, holds_records
 from nullsig.io.indexing import occurring
+from nullsig.io.knowledge import split_by, with_knowledge
+from nullsig.io.layout import unknown_label
+from nullsig.io.missing import with_marks
 from nullsig.io.networkx_graph import graph_reading
 from nullsig.io.reading import Reading
 from nullsig.io.records import refuse_other_kinds
@@ -56,7 +60,12 @@ def read(
     ignore_items: Sequence[str | int] | str | None = None,
     where: str | None = None,
     absent: str | None = None,
-) -> Dataset:
+    attributes: Any = None,
+    strata: Any = None,
+    missing: Any = None,
+    known: Any = None,
+    by: Any = None,
+) -> Any:
     """Read a table, a network or categorical records from a file, or documents from a folder.
 
     What is not given is inferred, where only one reading is sensible. A column is given by its
@@ -89,11 +98,14 @@ def read(
         Keep only the lines that pass comparisons such as `Quantity > 0`.
     absent : str, optional
         The word that means "not present".
+    attributes, strata, missing, known, by
+        As for `analyse`.
 
     Returns
     -------
     Dataset
-        Its `matrix` is a SciPy CSR array, and its `notes` say what was inferred.
+        Its `matrix` is a SciPy CSR array, and its `notes` say what was inferred. With `by`, a dict
+        with a Dataset for each level.
 
     Raises
     ------
@@ -111,15 +123,48 @@ def read(
     ('shop', (3, 4), ['egg', 'jam', 'milk', 'tea'])
     """
     keys = dict(locals())
-    file, options = Path(keys.pop("path")), ReadOptions.parse(keys)
-    reading = read_file(file, options)
+    file = Path(keys.pop("path"))
+    given = {key: keys.pop(key) for key in ("attributes", "strata", "known", "by")}
+    written = {key: value for key, value in given.items() if _fits_in_a_config(key, value)}
+    options = ReadOptions.parse(keys | written)
+    table = None if attributes is None else AttributeTable(attributes)
+    reading = _read_with_groups(file, options, table)
     try:
         data = dataset_from_reading(reading, options, name_of_file(file))
     except InputError as error:
         raise InputError(f"{file}: {error}") from None
     sha256 = content_sha256(file) if file.is_file() or file.is_dir() else None  # not of a pipe
     keys = options.model_dump(mode="json", exclude_defaults=True)
-    return replace(data, path=file.parent.resolve() / file.name, sha256=sha256, read_with=keys)
+    data = replace(data, path=file.parent.resolve() / file.name, sha256=sha256, read_with=keys)
+    data = with_knowledge(data, table, strata, known)
+    return data if by is None else split_by(data, by)
+
+
+def _fits_in_a_config(key: str, value: Any) -> bool:
+    return isinstance(value, str | int | PathLike) or (key == "known" and isinstance(value, list))
+
+
+def _read_with_groups(file: Path, options: ReadOptions, table: AttributeTable | None) -> Reading:
+    """The columns of `strata` and `by` are looked for in `attributes`, and else in the file."""
+    names = table.likely_names if table else []
+    elsewhere = [
+        key for key in ("strata", "by") if find_attribute(getattr(options, key) or "", names)
+    ]
+    options = options.model_copy(update=dict.fromkeys(elsewhere))
+    if options.transpose and options.grouping_columns:
+        raise InputError(
+            f"{file}: with `transpose` its columns describe no rows, so the column "
+            f"{options.grouping_columns[0]!r} has to be one of `attributes`."
+        )
+    try:
+        return read_file(file, options)
+    except InputError as error:
+        sought = [name for name in options.grouping_columns if repr(name) in str(error)]
+        if not (table and sought):
+            raise
+        raise InputError(
+            f"{error}\n{table.title}: {unknown_label('column', sought[0], names)}"
+        ) from None
 
 
 def dataset_from_reading(reading: Reading, options: ReadOptions, name: str) -> Dataset:
@@ -130,6 +175,7 @@ def dataset_from_reading(reading: Reading, options: ReadOptions, name: str) -> D
             row_labels=reading.column_labels,
             column_labels=reading.row_labels,
             notes=[*reading.notes, "Rows and columns were swapped, as `transpose` asks."],
+            attributes=reading.attributes if reading.network else {},
         )
     data = build_dataset(reading, options, name)
     return replace(data, notes=[*data.notes, *_empty_lines(data), *_giant_rows(data)])
@@ -172,12 +218,38 @@ ACCEPTED = (
 )
 
 
+def as_datasets(data: Any, keys: Mapping[str, Any]) -> Dataset | dict[str, Dataset]:
+    """Apply the keys for the kind of data and for what is known. `by` gives one for each level."""
+    attributes, strata, known, by = map(keys.get, ("attributes", "strata", "known", "by"))
+    data, own = _without_grouping_columns(data, [strata, by]) if _is_frame(data) else (data, {})
+    dataset = as_dataset(data, *map(keys.get, ("domain", "network", "self_loops", "missing")))
+    if own:
+        dataset = replace(dataset, attributes=own)
+    table = None if attributes is None else AttributeTable(attributes)
+    dataset = with_knowledge(dataset, table, strata, known)
+    return dataset if by is None else split_by(dataset, by)
+
+
+def for_each_level(
+    datasets: Dataset | Mapping[str, Dataset], function: Callable[[Dataset], Any]
+) -> Any:
+    """The function's result, or with `by` a dict of them."""
+    if isinstance(datasets, Dataset):
+        return function(datasets)
+    return {level: function(each) for level, each in datasets.items()}
+
+
 def as_dataset(
-    data: Any, domain: str | None = None, network: str | None = None, self_loops: bool | None = None
+    data: Any,
+    domain: str | None = None,
+    network: str | None = None,
+    self_loops: bool | None = None,
+    missing: Any = None,
 ) -> Dataset:
     """Check any accepted kind of data. The caller's object is never changed."""
     if isinstance(data, Dataset):
-        if network is None and self_loops is None and domain in (None, data.domain, "binary"):
+        is_same = network is None and self_loops is None and missing is None
+        if is_same and domain in (None, data.domain, "binary"):
             return data.presence() if domain == "binary" and data.kind.weighted else data
         domain = domain or data.domain
         self_loops = data.kind.self_loops if self_loops is None else self_loops
@@ -185,12 +257,29 @@ def as_dataset(
     reading = _as_reading(data)
     if reading.variables:
         refuse_other_kinds(options)
+    if reading.variables and missing is not None:
+        raise InputError("missing does not apply to categorical records. Leave it out.")
+    earlier = data.knowledge.missing if isinstance(data, Dataset) else None
+    for marks in (earlier and earlier.to_csr(), missing):
+        if marks is not None:
+            reading = replace(reading, matrix=with_marks(reading.matrix, marks), has_missing=True)
     dataset = build_dataset(reading, options, data.name if isinstance(data, Dataset) else "data")
     # Nobody sees this dataset's notes, so a loss that was not asked for must be said aloud.
     for note in dataset.notes[len(reading.notes) :]:
         if note.startswith("Dropped") and self_loops is None:
-            warnings.warn(note, stacklevel=3)
+            warnings.warn(note, stacklevel=4)
+    if isinstance(data, Dataset):
+        knowledge = data.knowledge._replace(missing=dataset.knowledge.missing)
+        return replace(dataset, knowledge=knowledge, attributes=data.attributes)
     return dataset
+
+
+def _without_grouping_columns(frame: Any, keys: list[Any]) -> tuple[Any, Attributes]:
+    """A column that groups a table's rows is no item. In records it stays a variable."""
+    own = list({key: None for key in keys if isinstance(key, str) and key in frame.columns})
+    if not own or holds_records(frame.drop(columns=own)):
+        return frame.astype(dict.fromkeys(own, "category")) if own else frame, {}
+    return frame.drop(columns=own), {name: list(map(value_of, frame[name])) for name in own}
 
 
 def as_records(data: Any, count_column: str | None = None) -> Dataset:
@@ -236,7 +325,9 @@ def _as_reading(data: Any) -> Reading:
 
 def _array_to_csr(data: Any) -> sparse.csr_array:
     if np.ma.is_masked(data):
-        raise InputError("The array has masked cells. Every cell needs a value.")
+        raise InputError(
+            "The array has masked cells. Pass its `data`, and its `mask` as `missing`."
+        )
     try:
         array = data if sparse.issparse(data) else np.asarray(data)
     except ValueError as error:

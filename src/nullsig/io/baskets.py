@@ -9,6 +9,7 @@ from scipy.sparse import csr_array
 from nullsig._text import counted
 from nullsig.errors import InputError
 from nullsig.io.absent import spells
+from nullsig.io.attributes import own_attributes
 from nullsig.io.braces import refuse_split_sets
 from nullsig.io.document import Document
 from nullsig.io.fields import FieldType
@@ -57,7 +58,8 @@ def read_baskets(document: Document) -> Reading:
         notes.append(f"Merged {counted(repeats, 'repeat')} of an item within a row.")
     if table.count(FieldType.TEXT):
         note_near_twins(labels, "items", notes)
-    return Reading("baskets", matrix, layout.row_labels, [labels[at] for at in order])
+    labels, own = [labels[at] for at in order], own_attributes(layout, options)
+    return Reading("baskets", matrix, layout.row_labels, labels, attributes=own)
 
 
 def _without_non_items(table: Table, notes: list[str]) -> Table:

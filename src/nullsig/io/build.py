@@ -2,12 +2,15 @@
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from nullsig._text import counted
 from nullsig.config.reading import KindOptions
 from nullsig.data.cells import MAX_COUNT_TOTAL, REAL_RANGE, Cells, Kind
 from nullsig.data.dataset import Dataset, Labels
+from nullsig.data.knowledge import Knowledge
 from nullsig.errors import ConfigError, InputError
+from nullsig.io.missing import MARK
 from nullsig.io.reading import Reading
 
 MAX_SIZE = 2**31 - 2
@@ -21,13 +24,20 @@ def build_dataset(reading: Reading, options: KindOptions, name: str) -> Dataset:
         draft.make_network(network, bool(options.self_loops), options.domain == "binary")
     elif options.self_loops:
         raise ConfigError("self_loops: only a network has them. Set `network` too.")
+    else:
+        draft.set_missing_aside()
     kind = Kind(draft.settle_domain(options.domain), network, bool(options.self_loops))
-    matrix, value_type = draft.matrix, np.int64 if kind.domain == "integer" else np.float64
-    values = matrix.data.astype(value_type) if kind.weighted else None
-    indptr, indices = matrix.indptr.astype(np.int32), matrix.indices.astype(np.int32)
-    cells = Cells(indptr, indices, len(draft.columns), values)
+    cells, missing = Cells.from_csr(draft.matrix, kind.value_type), draft.missing
+    if missing is not None and kind.undirected:
+        missing = (missing + missing.T).tocsr()
+    if reading.has_missing:
+        n_missing = 0 if missing is None else missing.nnz
+        draft.notes.append(f"Took {counted(n_missing, 'cell')} as missing.")
     return Dataset(
-        cells, draft.rows, draft.columns, kind, reading.format, name, draft.notes, reading.variables
+        *(cells, draft.rows, draft.columns, kind, reading.format, name, draft.notes),
+        variables=reading.variables,
+        attributes=reading.attributes,
+        knowledge=Knowledge(missing=None if missing is None else Cells.from_csr(missing)),
     )
 
 
@@ -48,8 +58,16 @@ class _Draft:
         self.matrix, self.notes = matrix, list(reading.notes)
         self.rows: Labels = reading.row_labels or range(matrix.shape[0])
         self.columns: Labels = reading.column_labels or range(matrix.shape[1])
-        bad = ~np.isfinite(matrix.data) | (matrix.data < 0)
+        self.missing: csr_array | None = None
+        bad = ~(matrix.data >= 0) | ((matrix.data == MARK) & (not reading.has_missing))
         self._refuse(bad, "Cells must be numbers of 0 or more.")
+
+    def set_missing_aside(self) -> None:
+        if (is_missing := self.matrix.data == MARK).any():
+            self.missing, self.matrix = self.matrix.astype(bool), self.matrix.copy()
+            self.missing.data, self.matrix.data[is_missing] = is_missing, 0
+            self.missing.eliminate_zeros()
+            self.matrix.eliminate_zeros()
 
     def make_network(self, direction: str, self_loops: bool, presence: bool) -> None:
         if len(self.rows) != len(self.columns):
@@ -60,11 +78,14 @@ class _Draft:
         self._align_nodes()
         looped = np.flatnonzero(self.matrix.diagonal())
         if len(looped) and not self_loops:
+            n_loops = np.count_nonzero(self.matrix.diagonal()[looped] != MARK)
             self.matrix = self.matrix.copy()  # it may be the caller's
             self.matrix[looped, looped] = 0
             self.matrix.eliminate_zeros()
-            dropped = counted(len(looped), "self-loop")
-            self.notes.append(f"Dropped {dropped}. Set `self_loops: true` to keep them.")
+            if n_loops:
+                dropped = counted(int(n_loops), "self-loop")
+                self.notes.append(f"Dropped {dropped}. Set `self_loops: true` to keep them.")
+        self.set_missing_aside()
         if direction == "undirected":
             self._make_symmetric(presence)
 

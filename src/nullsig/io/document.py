@@ -15,6 +15,7 @@ from nullsig.io.containers.spreadsheet import is_spreadsheet, open_spreadsheet
 from nullsig.io.foreign import refuse_foreign_text
 from nullsig.io.inference import infer_layout
 from nullsig.io.layout import Layout
+from nullsig.io.missing import with_missing_as_zeros
 from nullsig.io.source import decode, load_bytes, load_large_ascii
 from nullsig.io.splitting import check_rows, split_text
 from nullsig.io.table import Table
@@ -32,6 +33,10 @@ class Document:
     @cached_property
     def split(self) -> tuple[Table, list[str]]:
         """Every row, and the comments above them."""
+        table, comments = self._as_written()
+        return with_missing_as_zeros(table, self.options.missing), comments
+
+    def _as_written(self) -> tuple[Table, list[str]]:
         if self.contents:
             return self.contents.table, self.contents.comments
         refuse_foreign_text(self.text)

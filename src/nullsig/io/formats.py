@@ -42,15 +42,24 @@ def read_file(path: Path, options: ReadOptions) -> Reading:
             reading = _read_documents(path, options, notes)
             _ask_if_few_documents(path, reading, options)
         else:
-            document = open_document(path, options, notes)
-            name = _choose_format(document)
-            _refuse_unheeded(options, FORMATS[name].keys, f"the format {name!r}")
-            reading = _load(FORMATS[name].read)(document)
+            reading = _read_document(path, options, notes)
         if options.ignore_items:
             reading = _without_items(reading, options.ignore_items, options.transpose)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    return replace(reading, notes=[*notes, *reading.notes, *_label_notes(reading)])
+    notes += [*reading.notes, *_label_notes(reading)]
+    return replace(reading, notes=notes, has_missing=bool(options.missing))
+
+
+def _read_document(path: Path, options: ReadOptions, notes: list[str]) -> Reading:
+    """The columns that group the rows are no items, unless they are variables of records."""
+    ignored = [*(options.ignore_columns or []), *options.grouping_columns] or None
+    document = open_document(path, options.model_copy(update={"ignore_columns": ignored}), notes)
+    name = _choose_format(document)
+    _refuse_unheeded(options, FORMATS[name].keys, f"the format {name!r}")
+    if name == "categorical" and options.grouping_columns:
+        document = replace(open_document(path, options, []), notes=notes)
+    return _load(FORMATS[name].read)(document)
 
 
 def _ask_if_few_documents(path: Path, reading: Reading, options: ReadOptions) -> None:
@@ -94,8 +103,13 @@ def _infer_format(document: Document) -> str:
         return "matrix"
     if document.sets:
         return "baskets"
+    possible = {
+        name: each
+        for name, each in FORMATS.items()
+        if not (name == "baskets" and document.options.missing)  # baskets have no cells to mark
+    }
     detected = (
-        name for name, each in FORMATS.items() if each.detect and _load(each.detect)(document)
+        name for name, each in possible.items() if each.detect and _load(each.detect)(document)
     )
     return next(detected, FALLBACK_FORMAT)
 
@@ -107,6 +121,11 @@ def _load(target: str) -> Callable[[Document], Any]:
 def _refuse_unheeded(options: ReadOptions, heeded: Collection[str], subject: str) -> None:
     unheeded = set().union(*(each.keys for each in FORMATS.values())) - set(heeded)
     for key in sorted(unheeded):
+        if key in ("strata", "by") and (column := getattr(options, key)):
+            raise InputError(
+                f"{key}: in {subject} the column {column!r} has to be one of `attributes`, a file "
+                "with a line for each row or node."
+            )
         if getattr(options, key) is not None:
             raise InputError(f"{key} does not apply to {subject}. Leave it out, or state `format`.")
 
@@ -122,6 +141,8 @@ def _without_items(reading: Reading, items: list[str], transpose: bool) -> Readi
     if on_rows:
         kept, rows = _kept(rows, unwanted)
         matrix = matrix[kept]
+        attributes = {name: [each[at] for at in kept] for name, each in reading.attributes.items()}
+        reading = replace(reading, attributes=attributes)
     if on_columns:
         kept, columns = _kept(columns, unwanted)
         matrix = matrix[:, kept].sorted_indices()

@@ -4,6 +4,7 @@ import html
 import re
 import warnings
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -13,6 +14,7 @@ from numpy.typing import NDArray
 
 from nullsig._text import counted
 from nullsig.errors import InputError
+from nullsig.io.attributes import value_of
 from nullsig.io.document import Document
 from nullsig.io.graph_dialects import DIALECTS, Dialect, find_dialect
 from nullsig.io.inference.heuristics import WEIGHT_NAME
@@ -55,7 +57,11 @@ def read_graph(document: Document) -> Reading:
     if declared == "undirected" and weights is not None:
         _mirror_doubled_edges(ends, weights)
     links = Links(row_of[ends[:, 0]], column_of[ends[:, 1]], weights, rows, columns)
-    return link_reading("graph", links, declared, document.options, document.notes)
+    reading = link_reading("graph", links, declared, document.options, document.notes)
+    node_of = {label: node for node, label in enumerate(labels)}
+    own = {name: graph.vs[name] for name in graph.vs.attributes()}
+    own = {name: [value_of(_spell(own[name][node_of[row]])) for row in rows] for name in own}
+    return replace(reading, attributes=own)
 
 
 def _parse(dialect: Dialect, text: str) -> Any:

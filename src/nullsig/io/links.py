@@ -10,6 +10,7 @@ from scipy.sparse import csr_array, triu
 from nullsig._text import counted
 from nullsig.config.reading import ReadOptions
 from nullsig.errors import InputError
+from nullsig.io.missing import MARK
 from nullsig.io.questions import UNWEIGHTED, Question, choice
 from nullsig.io.reading import Reading
 
@@ -43,6 +44,13 @@ class Links:
             arcs = csr_array((values, ends), shape=shape)
         if not arcs.data.all():
             arcs.eliminate_zeros()
+        if self.weights is not None and (self.weights == MARK).any():
+            valued = np.flatnonzero((self.weights > 0) & (self.weights < MARK))
+            for line in valued[arcs[ends[0][valued], ends[1][valued]] == MARK][:1]:
+                raise InputError(
+                    f"{self.rows[ends[0][line]]!r} and {self.columns[ends[1][line]]!r} have a "
+                    "value on one line, and are missing on another. Remove one of the two."
+                )
         return arcs
 
     @cached_property
@@ -69,7 +77,7 @@ def link_reading(
 ) -> Reading:
     """`declared` is what the file says: `directed`, `undirected`, TWO_MODE or nothing."""
     network = _direction(declared, options.network, notes)
-    _check_weights(links)
+    _check_weights(links, bool(options.missing))
     _note_merges(links, notes)
     matrix = links.arcs
     if network == "undirected":
@@ -109,10 +117,12 @@ def _direction(declared: str | None, stated: str | None, notes: list[str]) -> st
     return stated or declared
 
 
-def _check_weights(links: Links) -> None:
+def _check_weights(links: Links, has_missing: bool) -> None:
     if links.weights is None:
         return
-    if len(bad := np.flatnonzero(~(np.isfinite(links.weights) & (links.weights >= 0)))):
+    if len(
+        bad := np.flatnonzero(~((np.isfinite(links.weights) | has_missing) & (links.weights >= 0)))
+    ):
         source, target = links.rows[links.sources[bad[0]]], links.columns[links.targets[bad[0]]]
         weight = links.weights[bad[0]]
         fault = "no numeric weight" if np.isnan(weight) else f"the weight {weight:g}"

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nullsig._text import counted
+from nullsig.io.attributes import own_attributes
 from nullsig.io.document import Document
 from nullsig.io.indexing import look_up
 from nullsig.io.inference.long_columns import find_long_columns
@@ -27,7 +28,7 @@ def read_long(document: Document) -> Reading:
     layout = apply_where(layout, options.where, notes)
     row_codes = name_codes(layout, at.row, "a row")
     item_codes = name_codes(layout, at.item, "an item")
-    values = None if at.value is None else read_values(layout, at.value, _PRESENCE, notes)
+    values = read_values(layout, at.value, options.missing, _PRESENCE, notes)
     rows, row_of = number_names(layout.body, [row_codes], "row", notes)
     items, item_of = number_names(layout.body, [item_codes], "item", notes)
     ends = look_up(row_of, row_codes), look_up(item_of, item_codes)
@@ -40,7 +41,8 @@ def read_long(document: Document) -> Reading:
         notes.append(f"Merged {counted(repeats, 'repeat')} of an item within a row: {how}.")
     if at.labels is not None:
         items = _display_names(layout, at.labels, cells.targets, items, notes)
-    return Reading("long", cells.arcs, rows, items)
+    own = own_attributes(layout, options, cells.sources, rows)
+    return Reading("long", cells.arcs, rows, items, attributes=own)
 
 
 def _display_names(

@@ -5,12 +5,14 @@ from collections import Counter
 import numpy as np
 from scipy.sparse import csr_array
 
+from nullsig.io.attributes import own_attributes
 from nullsig.io.document import Document
 from nullsig.io.fields import FieldType
 from nullsig.io.inference import with_labels
 from nullsig.io.inference.ambiguity_checks import check_declared_levels, check_matrix
 from nullsig.io.inference.heuristics import TOTAL_NAME
 from nullsig.io.layout import Layout
+from nullsig.io.missing import MARK, marks_missing, with_blanks_spelled
 from nullsig.io.numbers import LARGEST, check_decimal_marks, describe_bad_number
 from nullsig.io.questions import AS_BASKETS, AS_BLANKS, Question, choice
 from nullsig.io.reading import Reading
@@ -18,7 +20,9 @@ from nullsig.io.reading import Reading
 
 def read_matrix(document: Document) -> Reading:
     options, notes = document.options, document.notes
-    layout = with_labels(document.layout, "matrix", options, notes)
+    layout = with_labels(
+        with_blanks_spelled(document.layout, options.missing), "matrix", options, notes
+    )
     if options.format is None:
         check_declared_levels(layout, document.levels)
     check_matrix(layout, options)
@@ -28,9 +32,12 @@ def read_matrix(document: Document) -> Reading:
     check_decimal_marks(table, table.codes, lambda at: _place(layout, *divmod(at, width)), notes)
     if table.count(FieldType.LOGICAL):
         notes.append("Read TRUE and yes as 1, and FALSE and no as 0.")
-    fields = np.flatnonzero((table.values != 0)[table.codes])
-    values = table.values[table.codes[fields]]
-    if (values == np.floor(values)).all():
+    meanings = table.values
+    if options.missing:
+        meanings = np.where(marks_missing(table, options.missing), MARK, meanings)
+    fields = np.flatnonzero((meanings != 0)[table.codes])
+    values = meanings[table.codes[fields]]
+    if not options.missing and (values == np.floor(values)).all():
         values = values.astype(np.int64)
     indptr = np.searchsorted(fields, table.indptr).astype(np.int32)
     matrix = csr_array(
@@ -45,7 +52,8 @@ def read_matrix(document: Document) -> Reading:
         matrix, columns = matrix[:, :-1], columns[:-1]
     for label in filter(TOTAL_NAME.fullmatch, [*(rows or []), *(columns or [])]):
         notes.append(f"Kept {label!r} as data: it is not a last line that sums the others.")
-    return Reading("matrix", matrix, rows, columns, network=options.network)
+    own = {name: each[: matrix.shape[0]] for name, each in own_attributes(layout, options).items()}
+    return Reading("matrix", matrix, rows, columns, network=options.network, attributes=own)
 
 
 def _column_labels(layout: Layout) -> list[str] | None:
@@ -100,6 +108,7 @@ def _check_cells(layout: Layout) -> None:
     choices = [choice("ignore_columns", layout.name(layout.kept[column]), "to drop the column")]
     if table.kinds[code := table.codes[bad[0]]] <= FieldType.MISSING:
         choices.append(choice("absent", table.words[code], "if such cells mean not present"))
+        choices.append(choice("missing", table.words[code], "if they were not observed"))
     if row == 0 and layout.names is None:
         choices.append(choice("header", "true", "if this line names the columns"))
     problem = describe_bad_number(table, code)
@@ -114,5 +123,7 @@ def _place(layout: Layout, row: int, column: int) -> str:
 def _ends_in_totals(matrix: csr_array, labels: list[str]) -> bool:
     if len(labels) < 3 or not (TOTAL_NAME.fullmatch(labels[-1]) or not labels[-1]):
         return False
+    matrix = matrix.copy()
+    matrix.data[matrix.data == MARK] = 0
     last = matrix[[-1]].toarray()[0]
     return bool(last.any() and np.allclose(matrix.sum(axis=0), 2 * last, rtol=1e-9, atol=0))

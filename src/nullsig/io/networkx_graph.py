@@ -20,4 +20,6 @@ def graph_reading(graph: Any) -> Reading:
     if all(weight is None for _, _, weight in graph.edges(data="weight")):
         matrix.data[:] = 1
     direction = "directed" if graph.is_directed() else "undirected"
-    return Reading("graph", matrix, nodes, nodes, network=direction)
+    names = dict.fromkeys(name for node in nodes for name in graph.nodes[node])
+    own = {str(name): [graph.nodes[node].get(name) for node in nodes] for name in names}
+    return Reading("graph", matrix, nodes, nodes, network=direction, attributes=own)

@@ -27,3 +27,7 @@ class Reading:
     variables: Sequence[Variable] = ()
     """For categorical records. The columns are then each variable's levels in turn, labelled
     `variable=level`, and a row has exactly one level of each variable."""
+    attributes: dict[str, list[Any]] = field(default_factory=dict)
+    """The file's own columns that `strata` and `by` name, or a graph's node attributes."""
+    has_missing: bool = False
+    """Whether an infinite cell is a missing one."""

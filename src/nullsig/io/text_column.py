@@ -1,5 +1,8 @@
 """Documents that stand in a column of a table."""
 
+from dataclasses import replace
+
+from nullsig.io.attributes import own_attributes
 from nullsig.io.document import Document
 from nullsig.io.documents import words_reading
 from nullsig.io.inference import left_out
@@ -24,4 +27,5 @@ def read_text_column(document: Document) -> Reading:
     layout = apply_where(layout, options.where, notes)
     if unused := set(layout.kept) - {position}:
         notes.append(left_out(layout, unused))
-    return words_reading(layout.body.spell(layout.body.column(position)), layout.row_labels)
+    reading = words_reading(layout.body.spell(layout.body.column(position)), layout.row_labels)
+    return replace(reading, attributes=own_attributes(layout, options))

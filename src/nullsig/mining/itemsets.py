@@ -34,6 +34,8 @@ class Scorer(Protocol):
     shape: tuple[int, int]
     description: str
     """The model that it scores under, for the methods of a paper."""
+    is_rough: bool
+    """Whether its expected counts can be clearly too high."""
 
     def score(self, itemsets: Itemsets) -> tuple[NDArray, NDArray]:
         """Each itemset's expected count, and the log10 of the chance of its own count or more."""

@@ -14,17 +14,13 @@ MAX_SAMPLE_CELLS = 100_000_000
 
 
 class CellModel(Protocol):
-    """Independent cells. Those in one group of rows and one group of columns are alike."""
+    """Independent cells."""
 
     @property
     def kind(self) -> Kind: ...
 
     @property
     def shape(self) -> tuple[int, int]: ...
-
-    @property
-    def groups(self) -> tuple[NDArray, NDArray]:
-        """The group of each row and of each column, numbered from 0 without gaps."""
 
     @property
     def total(self) -> float:

@@ -15,10 +15,6 @@ if TYPE_CHECKING:
 
 class MaxEntNull(Null):
     exact = False
-    assumes = (
-        "Cells are independent, and each row and column has the data's total on average. "
-        "Its p-values are approximate."
-    )
     contrast = (
         "A MaxEnt sample keeps the totals only on average. That extra spread can widen a "
         "statistic’s range and shift it, even for data with nothing to find: a row that comes out "
@@ -30,10 +26,17 @@ class MaxEntNull(Null):
         return self.model.draw(named_stream(self.seed, "maxent", index))
 
     @property
+    def assumes(self) -> str:
+        return (
+            f"Cells are independent, and keep the data's {self.keeps} on average. Its p-values "
+            "are approximate."
+        )
+
+    @property
     def methods(self) -> str:
         return (
-            f"The maximum-entropy null, whose expected {self.keeps} are the observed ones "
-            "(De Bie, 2009), served as an approximate reference."
+            f"The maximum-entropy null, which keeps the {self.keeps} on average (De Bie, 2009), "
+            "served as an approximate reference."
         )
 
 
@@ -73,13 +76,16 @@ class LoglinearNull(Null):
     @property
     def keeps(self) -> str:
         is_simplest = self.name == "independence"
-        return "frequencies of single levels" if is_simplest else f"terms of {self.name}"
+        kept = "frequencies of single levels" if is_simplest else f"terms of {self.name}"
+        strata = self.data.knowledge.strata
+        return f"{kept} within each {strata.name}" if strata else kept
 
     @property
     def methods(self) -> str:
         how = "from its fitted distribution, as an approximate reference"
         how = "exactly, given its marginal tables" if self.exact else how
-        return f"The log-linear null {self.name} was sampled {how}."
+        model = self.fitted.formula if self.data.knowledge.strata else self.name
+        return f"The log-linear null {model} was sampled {how}."
 
     @property
     def scoring_model(self) -> "LoglinearModel":

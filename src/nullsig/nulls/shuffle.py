@@ -1,6 +1,7 @@
 """Deal out the single counts of a table afresh, as Fisher's exact test and R's `r2dtable` do."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +10,7 @@ from nullsig._jit import inline, kernel, subroutine
 from nullsig._jit.rng import Stream, draw_below, keep_state, named_stream, next_unit, state_of
 from nullsig.config.options import SamplingOptions
 from nullsig.data.cells import Cells
+from nullsig.data.constraints import Constraints
 from nullsig.data.dataset import Dataset
 from nullsig.models.cell_model import CellModel, check_sample_size
 from nullsig.nulls.base import Null
@@ -21,13 +23,18 @@ HAT_DEVIATIONS = 2 * math.sqrt(2 / math.e)
 HAT_EXTRA = 3 - 2 * math.sqrt(3 / math.e)
 
 
+class Parts(NamedTuple):
+    """Each stratum has a tree of its own, over the columns that occur in it."""
+
+    stratum_of_row: NDArray[np.int32]
+    tree_starts: Counts
+    column_starts: Counts
+    columns: NDArray[np.int32]
+
+
 class ShuffleNull(Null):
     """Each row in turn draws its total, without replacement, from what the columns have left."""
 
-    assumes = (
-        "Each single count falls in a row and a column independently, given exactly the data's "
-        "row and column totals."
-    )
     contrast = (
         "A shuffle deals out the single counts independently, so its tables are even. The other "
         "nulls give a very uneven table the same chance as an even one, and most tables are very "
@@ -39,21 +46,49 @@ class ShuffleNull(Null):
         self, name: str, data: Dataset, model: CellModel, options: SamplingOptions
     ) -> None:
         super().__init__(name, data, model, options)
-        self.row_sums, self.n_columns = data.row_sums, data.shape[1]
-        nonzeros = _most_expected_nonzeros(data.row_sums, data.column_sums)
+        constraints, (n_rows, self.n_columns) = data.constraints, data.shape
+        strata = constraints.strata.of_row if constraints.strata else np.zeros(n_rows, np.int32)
+        parts, columns, column_sums = constraints.column_sums_by_part
+        starts = np.searchsorted(parts, np.arange(strata.max() + 2))
+        sums = np.split(column_sums.astype(np.int64), starts[1:-1])
+        trees = list(map(_sum_tree, sums))
+        self.row_sums, self.trees = data.row_sums, np.concatenate(trees)
+        self.parts = Parts(
+            strata, np.cumsum([0, *map(len, trees)]), starts, columns.astype(np.int32)
+        )
+        rows = np.split(data.row_sums[np.argsort(strata)], np.cumsum(np.bincount(strata))[:-1])
+        nonzeros = sum(map(_most_expected_nonzeros, rows, sums))
         check_sample_size(nonzeros)
         self.room = math.ceil(nonzeros) + self.n_columns
-        self.tree = _sum_tree(data.column_sums)
 
     def draw(self, index: int) -> Cells:
         indptr, room = np.zeros(len(self.row_sums) + 1, np.int32), self.room
         while True:
             # A second try has the same random numbers, so the room biases nothing.
-            stream = named_stream(self.seed, "shuffle", index)
+            stream, trees = named_stream(self.seed, "shuffle", index), self.trees.copy()
             indices, values = np.empty(room, np.int32), np.empty(room, np.int64)
-            if _deal_rows(stream, self.row_sums, self.tree.copy(), indptr, indices, values):
+            if _deal_rows(stream, self.row_sums, self.parts, trees, indptr, indices, values):
                 return Cells(indptr, indices[: indptr[-1]], self.n_columns, values[: indptr[-1]])
             room *= 2
+
+    @property
+    def assumes(self) -> str:
+        return shuffle_assumption(self.data.constraints)
+
+
+def shuffle_null(name: str, data: Dataset, model: CellModel, options: SamplingOptions) -> Null:
+    if not data.constraints.fixed:
+        return ShuffleNull(name, data, model, options)
+    from nullsig.nulls.shuffle_chain import ShuffleChainNull
+
+    return ShuffleChainNull(name, data, model, options)
+
+
+def shuffle_assumption(constraints: Constraints) -> str:
+    return (
+        "Each single count falls in a row and a column independently, given exactly the data's "
+        f"{constraints.in_full}."
+    )
 
 
 def _most_expected_nonzeros(row_sums: Counts, column_sums: Counts) -> float:
@@ -79,21 +114,24 @@ def _sum_tree(column_sums: Counts) -> Counts:
 def _deal_rows(
     stream: Stream,
     row_sums: Counts,
-    tree: Counts,
+    parts: Parts,
+    trees: Counts,
     indptr: NDArray,
     indices: NDArray,
     values: Counts,
 ) -> bool:
     """Split each row's total down the tree, only where it is not 0. False means too little room."""
-    n_cells, first_leaf = 0, len(tree) // 2
-    waiting = np.empty((64, 2), np.int64)
+    n_cells, waiting = 0, np.empty((64, 2), np.int64)
     for row in range(len(row_sums)):
+        stratum = parts.stratum_of_row[row]
+        tree = trees[parts.tree_starts[stratum] : parts.tree_starts[stratum + 1]]
+        first_leaf, first_column = len(tree) // 2, parts.column_starts[stratum]
         waiting[0, 0], waiting[0, 1], n_waiting = 1, row_sums[row], int(row_sums[row] > 0)
         while n_waiting:
             n_waiting -= 1
             node, count = waiting[n_waiting, 0], waiting[n_waiting, 1]
             while node < first_leaf:
-                left = _hypergeometric(stream, tree[node], tree[2 * node], count)
+                left = hypergeometric(stream, tree[node], tree[2 * node], count)
                 tree[node] -= count
                 waiting[n_waiting, 0], waiting[n_waiting, 1] = 2 * node + 1, count - left
                 n_waiting += 0 < left < count
@@ -101,14 +139,17 @@ def _deal_rows(
             if n_cells == len(indices):
                 return False
             tree[node] -= count
-            indices[n_cells], values[n_cells] = node - first_leaf, count
+            indices[n_cells], values[n_cells] = (
+                parts.columns[first_column + node - first_leaf],
+                count,
+            )
             n_cells += 1
         indptr[row + 1] = n_cells
     return True
 
 
 @inline
-def _hypergeometric(stream: Stream, total: int, marked: int, drawn: int) -> int:
+def hypergeometric(stream: Stream, total: int, marked: int, drawn: int) -> int:
     """How many of `drawn` items are among the `marked`. NumPy's own stops at 10**9 of either."""
     if drawn == 1:
         return _draw_singly(stream, total, marked, 1)

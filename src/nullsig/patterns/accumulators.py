@@ -10,12 +10,11 @@ from numpy.typing import NDArray
 from nullsig._text import shortened
 from nullsig.config.options import AnalysisOptions
 from nullsig.mining.api import BudgetedMiner
-from nullsig.mining.itemsets import Scorer
 from nullsig.nulls.base import Null
 from nullsig.patterns.itemsets import RankedItemsets
 from nullsig.patterns.pairs import PairCounter, pair_table
 from nullsig.patterns.rules import rule_table
-from nullsig.patterns.scores import ItemsetScorer
+from nullsig.patterns.scorers import scorer_for
 from nullsig.patterns.tiles import tile_table
 from nullsig.registry import ITEMSETS
 from nullsig.statistics.accumulator import Batch, Batches, Findings, Sample
@@ -34,7 +33,7 @@ class ItemsetAccumulator:
 
     def __init__(self, null: Null, miner: BudgetedMiner, options: AnalysisOptions) -> None:
         self.null, self.miner, self.alpha = null, miner, options.alpha
-        self.scorer = _scorer_of(null)
+        self.scorer = scorer_for(null.scoring_model, null.data.shape)
 
     def update(self, sample: Sample) -> float:
         counts, best = self.miner.count_and_best(sample.cells, self.scorer)
@@ -54,11 +53,11 @@ class ItemsetAccumulator:
         tested = np.flatnonzero(ranked.sizes > 1)
         excerpt = {
             "scored_under": self.scorer.description,
-            "rough": isinstance(self.scorer, ItemsetScorer) and self.scorer.is_rough,
+            "rough": self.scorer.is_rough,
             "n_tested": len(tested),
             "n": n_significant,
             "best": _itemset_lines(ranked.table(tested[:ITEMSETS_SHOWN])),
-            "tiles": _itemset_lines(tiles),
+            "tiles": list(map(_with_labels, _itemset_lines(tiles), tiles.itemset)),
             "n_candidates": tiles.attrs["candidates"],
             "n_rules": len(rules),
             "n_rule_itemsets": rules.attrs["itemsets"],
@@ -101,17 +100,10 @@ class PairAccumulator:
         }
         for name, some in directions.items():
             best = some.head(PAIRS_SHOWN).to_dict("records")
-            lines = [_line([pair["item_a"], pair["item_b"]], pair) for pair in best]
+            items = [[pair["item_a"], pair["item_b"]] for pair in best]
+            lines = list(map(_with_labels, map(_line, items, best), items))
             excerpt[name] = {"n": len(some), "best": lines}
         return Findings({"pairs": lambda: [pairs]}, excerpt)
-
-
-def _scorer_of(null: Null) -> Scorer:
-    if not hasattr(null.scoring_model, "itemset_probabilities"):
-        return ItemsetScorer(null.scoring_model)
-    from nullsig.patterns.binomial import BinomialScorer  # it imports scipy.special
-
-    return BinomialScorer(null.scoring_model, null.data.shape)  # type: ignore[arg-type]
 
 
 def _itemset_lines(table: pd.DataFrame) -> list[dict[str, Any]]:
@@ -122,6 +114,11 @@ def _line(items: list[Any], numbers: dict[Any, Any]) -> dict[str, Any]:
     names = [shortened(item) for item in items[:ITEMS_NAMED]]
     kept = {key: value for key, value in numbers.items() if not key.startswith("item_")}
     return kept | {"names": names, "unnamed": len(items) - len(names)}
+
+
+def _with_labels(line: dict[str, Any], items: list[Any]) -> dict[str, Any]:
+    """By these, other groups of the same data can look the pattern up."""
+    return line | {"labels": list(map(str, items))}
 
 
 def _pair_map(pairs: pd.DataFrame, flagged: list[pd.DataFrame], alpha: float) -> dict[str, Any]:

@@ -8,12 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nullsig.data.dataset import Dataset, Labels
+from nullsig.data.knowledge import rows_holding
 from nullsig.errors import InputError
 from nullsig.io.layout import unknown_label
 from nullsig.mining.api import as_presence
 from nullsig.mining.itemsets import Itemsets
 from nullsig.models.maxent.fit import fit
-from nullsig.patterns.scores import ItemsetScorer
+from nullsig.patterns.scorers import scorer_for
 
 
 class ItemsetScore(NamedTuple):
@@ -57,9 +58,10 @@ def score_itemset(data: Any, items: Iterable[Hashable]) -> ItemsetScore:
     """
     table = binary_table(data, None)
     columns = _positions("item", items, table.column_labels)
-    count = len(_rows_holding(table, columns))
+    count = len(rows_holding(table.matrix.tocsc(), columns.tolist()))
     itemset = Itemsets.from_sizes(np.array([len(columns)]), columns, np.array([count]))
-    expected, score = (float(each[0]) for each in ItemsetScorer(fit(table)).score(itemset))
+    scorer = scorer_for(fit(table), table.shape)
+    expected, score = (float(each[0]) for each in scorer.score(itemset))
     return ItemsetScore(count, expected, expected / table.shape[0], score)
 
 
@@ -90,7 +92,7 @@ def score_tile(
     """
     table = binary_table(data, None)
     columns = _positions("item", items, table.column_labels)
-    holding = _rows_holding(table, columns)
+    holding = rows_holding(table.matrix.tocsc(), columns.tolist())
     named = holding if rows is None else _positions("row", rows, table.row_labels)
     if not len(named):
         raise InputError("No row holds all these items, so name the tile's `rows`.")
@@ -122,7 +124,3 @@ def _positions(kind: str, names: Iterable[Hashable], labels: Labels) -> NDArray[
     if not places:
         raise InputError(f"Name at least one {kind}.")
     return np.array(places, np.int32)
-
-
-def _rows_holding(table: Dataset, columns: NDArray) -> NDArray:
-    return np.flatnonzero(table.matrix[:, columns].sum(axis=1) == len(columns))

@@ -20,6 +20,7 @@ class BinomialScorer:
     """The model's exact samples share its fit, so one scorer is fair to them and the data."""
 
     description = "the fitted log-linear model"
+    is_rough = False
 
     def __init__(self, model: "LoglinearModel", shape: tuple[int, int]) -> None:
         self.model, self.shape, self.n_records = model, shape, shape[0]

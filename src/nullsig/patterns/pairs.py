@@ -13,7 +13,7 @@ from nullsig._jit import kernel
 from nullsig.data.cells import Cells
 from nullsig.data.dataset import Dataset
 from nullsig.models.cell_model import CellModel
-from nullsig.patterns.scores import ItemsetScorer
+from nullsig.patterns.scorers import scorer_for
 
 
 class PairCounter:
@@ -60,7 +60,7 @@ def pair_table(
     observed = pairs.count(data.cells).astype(np.int64)
     found = compare_pairs(observed, samples)
     scores, labels = found.pop("z"), np.fromiter(data.column_labels, object)
-    greater, less = ItemsetScorer(model).pair_tails(pairs.first, pairs.second, observed)
+    greater, less = scorer_for(model, data.shape).pair_tails(pairs.first, pairs.second, observed)
     names = {"item_a": labels[pairs.first], "item_b": labels[pairs.second], "count": observed}
     table = pd.DataFrame(names | found | {"maxent_p_greater": greater, "maxent_p_less": less})
     table = table.infer_objects()

@@ -35,6 +35,64 @@ class Trials(NamedTuple):
         return cls(*np.zeros((len(cls._fields), n_groups)))
 
 
+@inline
+def first_of(trials: Trials, n: int) -> Trials:
+    sizes, chances, scales, free, tilted = trials
+    return Trials(sizes[:n], chances[:n], scales[:n], free[:n], tilted[:n])
+
+
+BIN_SHIFT = 49
+"""A float's bits from here up are its exponent, and its place among 8 bins of each power of 2."""
+N_BINS = 1 << 14
+MOST_SCALED = 1000
+
+
+class Merger(NamedTuple):
+    """Room for `merged`."""
+
+    trials: Trials
+    slot_of_bin: NDArray[np.int64]
+    """Stale unless `bins` agrees."""
+    bins: NDArray[np.int64]
+    number: NDArray[np.float64]
+    bits: NDArray[np.int64]
+    """The same memory as `number`."""
+
+    @classmethod
+    def empty(cls) -> "Merger":
+        number, (slots, bins) = np.zeros(1), np.zeros((2, N_BINS + MOST_SCALED), np.int64)
+        return cls(Trials.empty(len(bins)), slots, bins, number, number.view(np.int64))
+
+
+@subroutine
+def merged(trials: Trials, merger: Merger) -> Trials:
+    """Pool the groups whose chances, or chances to fail, are within an eighth of each other.
+
+    The mean stays the same. Groups with a scale stay apart, and if they are many all groups do.
+    """
+    into, n_slots, n_scaled = merger.trials, 0, 0
+    for group in range(len(trials.sizes)):
+        size, chance, scale = trials.sizes[group], trials.chances[group], trials.scales[group]
+        if not (size and chance):
+            continue
+        merger.number[0] = max(min(chance, 1 - chance), 0.0)
+        own_bin = (merger.bits[0] >> BIN_SHIFT) + N_BINS // 2 * (chance > 0.5)
+        if scale:
+            own_bin, n_scaled = N_BINS + n_scaled, n_scaled + 1
+            if n_scaled > MOST_SCALED:
+                return trials
+        slot = merger.slot_of_bin[own_bin]
+        if slot >= n_slots or merger.bins[slot] != own_bin:
+            slot, n_slots = n_slots, n_slots + 1
+            merger.slot_of_bin[own_bin], merger.bins[slot] = slot, own_bin
+            into.sizes[slot], into.chances[slot], into.scales[slot] = 0, 0, scale
+        into.sizes[slot] += size
+        into.chances[slot] += size * chance
+    for slot in range(n_slots):
+        into.chances[slot] /= into.sizes[slot]
+    return first_of(into, n_slots)
+
+
 @subroutine
 def find_free(trials: Trials) -> tuple[float, float]:
     """Fill `trials.free`, and count the trials that must succeed and those that are free."""

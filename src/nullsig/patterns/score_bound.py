@@ -77,6 +77,7 @@ def _padded(by_band: NDArray) -> NDArray[np.float32]:
     return padded
 
 
+@kernel
 def safe_rate(score: float) -> float:
     """No itemset whose rate is at most this has a lower score.
 
@@ -113,7 +114,7 @@ def fill_rates(
         rates[i] = total(times(lesser(chances, spread(cap)), load(bands.sizes, 0)))
         start += size
     for i in range(len(counts)):
-        rate = _binomial_rate(rates[i], caps[i], float64(counts[i]))
+        rate = binomial_rate(rates[i], caps[i], float64(counts[i]))
         rates[i] = rate if sizes[i] > 1 else -inf
 
 
@@ -137,7 +138,7 @@ def _least_chances(
 
 
 @inline
-def _binomial_rate(mean: float, cap: float, count: float) -> float:
+def binomial_rate(mean: float, cap: float, count: float) -> float:
     """Steps 3 and 4: at least the rate of the binomial that has this mean in the fewest rows.
 
     The mean is lowered to where step 3 holds. For a count of 1 it holds nowhere, but the rate is

@@ -8,8 +8,14 @@ from numpy.typing import ArrayLike, NDArray
 
 from nullsig._jit import inline, kernel, subroutine
 from nullsig.mining.itemsets import Itemsets
-from nullsig.models.cell_model import CellModel
-from nullsig.patterns.poisson_binomial import SADDLEPOINT_VARIANCE, Trials, log_tails
+from nullsig.models.maxent.model import MaxEntModel
+from nullsig.patterns.poisson_binomial import (
+    SADDLEPOINT_VARIANCE,
+    Merger,
+    Trials,
+    log_tails,
+    merged,
+)
 from nullsig.patterns.score_bound import fill_rates, make_bands, safe_rate
 
 FEW_ITEMS = 20
@@ -25,12 +31,11 @@ class ItemsetScorer:
 
     description = "the maximum-entropy model, corrected for fixed row lengths"
 
-    def __init__(self, model: CellModel) -> None:
+    def __init__(self, model: MaxEntModel) -> None:
         if model.kind.weighted or model.kind.network:
             raise ValueError("itemsets are scored under the model of a binary table")
         self.shape = model.shape
         self.is_rough = self.shape[1] < FEW_ITEMS
-        """Whether the correction can leave expected counts clearly too high."""
         row_sums, column_sums = model.expected_sums()
         rows, _, sizes = _by_falling_sum(model.groups[0], row_sums)
         columns, self._rank_of_column, widths = _by_falling_sum(model.groups[1], column_sums)
@@ -132,7 +137,7 @@ def score_itemsets(
     """Fill `expected` and `scores`. `trials` keeps the last itemset's chances if its count is 0."""
     for i in range(len(counts)):
         own = ranks[indptr[i] : indptr[i + 1]]
-        expected[i], scores[i] = _score(blocks, trials, own, float(counts[i]))
+        expected[i], scores[i] = score_itemset(blocks, trials, own, float(counts[i]), None)
 
 
 @kernel
@@ -151,7 +156,9 @@ def lowest_score(
     for i in chosen:
         for place in range(sizes[i]):
             ranks[place] = rank_of_column[items[starts[i] + place]]
-        lowest = min(lowest, _score(blocks, trials, ranks[: sizes[i]], float(counts[i]))[1])
+        lowest = min(
+            lowest, score_itemset(blocks, trials, ranks[: sizes[i]], float(counts[i]), None)[1]
+        )
     return lowest
 
 
@@ -175,31 +182,34 @@ def fill_pair_tails(
 
 
 @subroutine
-def _score(blocks: Blocks, trials: Trials, ranks: NDArray, count: float) -> tuple[float, float]:
+def score_itemset(
+    blocks: Blocks, trials: Trials, ranks: NDArray, count: float, merger: Merger | None
+) -> tuple[float, float]:
     """The expected count and the log10 upper tail. It sorts `ranks`.
 
     A count that overflows the rows with a chance fills them all, then those that only the
     correction rules out, then impossible ones. So each further row makes the score lower.
     """
-    _sort(ranks)
+    sort_ranks(ranks)
     expected = score = 0.0
-    for group in range(len(blocks.sizes)):
+    for group in range(len(trials.sizes)):
         trials.sizes[group] = blocks.sizes[group]
     for least in (0.0, LAST_RESORT):
-        mean, n_possible = _fill_chances(blocks, trials, ranks, least)
+        mean, n_possible = fill_chances(blocks, trials, ranks, least)
         expected += 0.0 if least else mean
-        score += log_tails(trials, min(count, n_possible), SADDLEPOINT_VARIANCE)[0] / log(10.0)
+        pooled = trials if merger is None else merged(trials, merger)
+        score += log_tails(pooled, min(count, n_possible), SADDLEPOINT_VARIANCE)[0] / log(10.0)
         count -= n_possible
         if count <= 0:
             return expected, score
-        for group in range(len(blocks.sizes)):
+        for group in range(len(trials.sizes)):
             if trials.chances[group]:
                 trials.sizes[group] = 0
     return expected, score + count * IMPOSSIBLE
 
 
 @subroutine
-def _fill_chances(
+def fill_chances(
     blocks: Blocks, trials: Trials, ranks: NDArray, least: float
 ) -> tuple[float, float]:
     """Give each row its chance to hold the items. Return the sum, and how many are not 0.
@@ -231,7 +241,7 @@ def _fill_chances(
 
 
 @inline
-def _sort(ranks: NDArray) -> None:
+def sort_ranks(ranks: NDArray) -> None:
     for i in range(1, len(ranks)):
         rank, place = ranks[i], i
         while place and ranks[place - 1] > rank:

@@ -1,6 +1,7 @@
 """The files of one dataset's results."""
 
 import hashlib
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,10 +15,12 @@ from nullsig.io.write_samples import write_like
 from nullsig.io.write_tables import write_frames, write_tsv
 from nullsig.report.canvas import save_figures
 from nullsig.report.dataset_figures import dataset_figures
+from nullsig.report.groups import write_groups
 from nullsig.report.page import render_page, write_shared_files
 from nullsig.report.results_folder import PAGE, PVALUES, Origin, ResultsFolder, part_of_file
 
 if TYPE_CHECKING:
+    from nullsig.analysis.groups import GroupResults
     from nullsig.analysis.result import Result
     from nullsig.analysis.steps import Analysis
 
@@ -50,27 +53,56 @@ def write_dataset_files(
 
 def add_to_folder(result: "Result", path: Path) -> Path:
     """Write a library call's result beside those that a results folder has."""
-    results, data = ResultsFolder(path), result.data
-    part = part_of_file(data.read_with)
-    if data.path:
-        source, of_file = results.relative(data.path), names_for(data.path, part)
-    else:  # a name that the user gave stands for the data, as a file's path does
-        source, of_file = "" if data.name == "data" else data.name, []
-    origin = Origin(source, data.sha256 or _content_sha256(data), part)
-    wishes = of_file if data.name in of_file[:1] else [data.name]
-    lock = results.lock()
-    try:
-        name = free_name(wishes, lambda wish: results.holds_other_data(wish, origin))
+    results = ResultsFolder(path)
+    with results.locked():
+        name, config = _add(results, result), {"seed": result.analysis.options.seed}
+        write_shared_files(results, [name], {}, config, with_others=True)
+    return path / name
+
+
+def add_groups_to_folder(groups: "GroupResults", path: Path) -> Path:
+    results = ResultsFolder(path)
+    with results.locked():
+        names = [_add(results, result) for result in groups.values()]
+        first = next(iter(groups.values()))
+        name = free_name(
+            [groups.name],
+            partial(
+                results.holds_other_data, origin=_origin(results, replace(first.data, level=None))
+            ),
+        )
         results.refuse_foreign_files([name])
         results.mark_as_own([name])
-        keys = result.analysis.options.model_dump(mode="json")
-        keys |= {"path": data.path and str(data.path)} | data.read_with
-        with results.replacing(name, origin, key="") as (folder, record):
-            record |= {"keys": keys, "summary": write_dataset_files(result, name, folder)}
-        write_shared_files(results, [name], {}, {"seed": keys["seed"]}, with_others=True)
-    finally:
-        lock.release()
+        shown, config = (
+            write_groups(path / name, groups.groups),
+            {"seed": first.analysis.options.seed},
+        )
+        write_shared_files(results, names, {}, config, with_others=True, groups=[shown])
     return path / name
+
+
+def _add(results: ResultsFolder, result: "Result") -> str:
+    data = result.data
+    origin = _origin(results, data)
+    of_file = names_for(data.path, origin.part) if data.path else []
+    wishes = of_file if data.name in of_file[:1] else [data.name]
+    name = free_name(wishes, partial(results.holds_other_data, origin=origin))
+    results.refuse_foreign_files([name])
+    results.mark_as_own([name])
+    keys = result.analysis.options.model_dump(mode="json")
+    keys |= {"path": data.path and str(data.path)} | data.read_with
+    with results.replacing(name, origin, key="") as (folder, record):
+        record |= {"keys": keys, "summary": write_dataset_files(result, name, folder)}
+    return name
+
+
+def _origin(results: ResultsFolder, data: Dataset) -> Origin:
+    """A name that the user gave stands for the data, as a file's path does."""
+    name = "" if data.name in ("data", f"data.{data.level}") else data.name
+    source = results.relative(data.path) if data.path else name
+    return Origin(
+        source, data.sha256 or _content_sha256(data), part_of_file(data.read_with, data.level)
+    )
 
 
 def _write_samples(analysis: "Analysis", folder: Path) -> None:

@@ -43,6 +43,7 @@ def write_shared_files(
     config: Mapping[str, Any],
     *,
     with_others: bool,
+    groups: Sequence[Mapping[str, Any]] = (),
 ) -> str:
     """Gather these datasets and experiments at the top of the folder, and return their verdicts.
 
@@ -75,7 +76,8 @@ def write_shared_files(
     write_json(results.path / PROVENANCE, provenance, indent=2)
     left_out = [name for name in others if name not in records]
     write_text(
-        results.path / PAGE, render_page(summaries, folders, experiments, failures, left_out)
+        results.path / PAGE,
+        render_page(summaries, folders, experiments, failures, left_out, groups),
     )
     verdicts = [verdict_text(each) for each in summaries if each.name in names]
     if rates := experiments.get("calibration"):
@@ -93,6 +95,7 @@ def render_page(
     experiments: Mapping[str, Any] | None = None,
     failures: Mapping[str, str] | None = None,
     left_out: Sequence[str] = (),
+    groups: Sequence[Mapping[str, Any]] = (),
 ) -> str:
     """`folders` hold the figures of each dataset and experiment."""
     figures = {
@@ -108,6 +111,7 @@ def render_page(
         calibration=(experiments or {}).get("calibration"),
         failures=failures or {},
         left_out=left_out,
+        all_groups=groups,
         strengths=STRENGTHS,
         figures=figures,
         versions=_versions(),

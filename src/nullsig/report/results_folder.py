@@ -15,7 +15,7 @@ from nullsig._package import library_hash
 from nullsig.errors import ConfigError
 
 PAGE, PVALUES, PROVENANCE = SHARED_FILES = ("report.html", "pvalues.tsv", "provenance.json")
-RECORD = "summary.json"
+RECORD, GROUPS = "summary.json", "groups.tsv"
 TABLES = ("null_samples", "itemsets", "pairs", "tiles", "rules", "loglinear")
 DATASET_FILES = (
     *(f"{table}.tsv" for table in TABLES),
@@ -33,13 +33,20 @@ class Origin(NamedTuple):
     """A file's path from the results folder, a url or the like. Empty for data in memory."""
     sha256: str | None
     part: str = ""
-    """The sheet and the lines that were read, if not the whole file."""
+    """See `part_of_file`."""
     config: str | None = None
     """The path of the config in which the user chose the dataset's name, if there is one."""
 
 
-def part_of_file(keys: Mapping[str, Any]) -> str:
-    return " ".join(str(keys[key]) for key in ("sheet", "where") if keys.get(key))
+def part_of_file(keys: Mapping[str, Any], level: str | None = None) -> str:
+    """What sets a dataset apart from others of its file. Only what precedes a / is for a name.
+
+    A look beyond earlier findings counts too, or it would replace the list that it read.
+    """
+    parts = [str(keys[key]) for key in ("sheet", "where") if keys.get(key)]
+    if isinstance(keys.get("known"), str):
+        parts.append(f"known/{Path(keys['known']).resolve().parent.name}")
+    return " ".join(parts) + ("" if level is None else f"/{keys.get('by', '')}={level}")
 
 
 class ResultsFolder:
@@ -79,6 +86,14 @@ class ResultsFolder:
                 "folder (--out DIR)."
             ) from None
         return lock
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        lock = self.lock()
+        try:
+            yield
+        finally:
+            lock.release()
 
     def mark_as_own(self, names: Iterable[str]) -> None:
         for folder in (self.path, *(self.path / name for name in names)):

@@ -72,7 +72,13 @@ def _obstacle(summary: Summary) -> tuple[str, str] | None:
     rows, alpha = summary.deciding_rows, summary.settings["alpha"]
     if not summary.fit["free_cells"]:
         matrix, totals = matrix_word(summary.kind), summary.fit["keeps"]
-        return f"the {totals} fix every cell", f"No other {matrix} has them. Nothing can be tested."
+        hint = (
+            "" if summary.fit["only_totals"] else " Grant less in `strata`, `missing` or `known`."
+        )
+        return (
+            f"the {totals} fix every cell",
+            f"No other {matrix} has them. Nothing can be tested.{hint}",
+        )
     if not rows:
         hints = [each.words["hint"] for each in summary.comparisons if each.words["hint"]]
         return "no null is exact", hints[0] if hints else "Add `swap` to `nulls`."
@@ -84,6 +90,8 @@ def _obstacle(summary: Summary) -> tuple[str, str] | None:
     if all(row.p_greater == row.p_less == 1 for row in rows) and not _flagged_patterns(summary):
         lowerable = (summary.settings["min_count"] or 1) > 1 and not summary.models
         hint = "Lower `min_count`." if lowerable else "Try other `statistics`."
+        if not summary.fit["only_totals"]:
+            hint += f" Or grant less: the {summary.fit['keeps']} may leave nothing free."
         return "nothing varies", f"Every sample has exactly the data's values. {hint}"
     return None
 
@@ -95,6 +103,8 @@ def _cautions(summary: Summary, best: Row) -> list[str]:
         best.p_adjusted > floor or (floor > alpha / 2 and abs(best.z) < CLEAR_Z)
     ):
         cautions.append("This is a close call that another seed could change. Raise `samples`.")
+    if summary.fit["known_from_data"]:
+        cautions.append("The p-values are approximate if the known list came from this same data.")
     if any(each.decides and each.mixing and not each.mixing.mixed for each in summary.comparisons):
         cautions.append(
             "The chain had not mixed. The p-value is still valid, but real structure may be "

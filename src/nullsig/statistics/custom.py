@@ -4,20 +4,24 @@ import inspect
 import runpy
 import traceback
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from nullsig.config.options import unknown
 from nullsig.data.cells import Cells
+from nullsig.data.dataset import Dataset
 from nullsig.errors import StatisticError
 from nullsig.registry import Statistic, Values
 
 ROUNDING = 1e-13
 
 
-def from_function(function: Callable[..., Any]) -> Statistic:
+def from_function(function: Callable[..., Any], data: Dataset) -> Statistic:
     """The function gets a SciPy array of its own, which it is free to change."""
+    asked = _asked_for(function, data)
 
     def measure(cells: Cells) -> Values:
         # Floats hold every allowed count exactly, and a user's squares of them cannot wrap around.
@@ -27,12 +31,12 @@ def from_function(function: Callable[..., Any]) -> Statistic:
         # Real samples keep their totals only to rounding. That noise must not look like a finding.
         real = cells.values is not None and cells.values.dtype.kind == "f"
         noise = ROUNDING * min(matrix.data.sum(), 1) if real else 0
-        return _as_numbers(function(matrix), noise)
+        return _as_numbers(function(matrix, **{key: asked[key].copy() for key in asked}), noise)
 
     return measure
 
 
-def from_file(file: Path, name: str) -> Statistic:
+def from_file(file: Path, name: str, data: Dataset) -> Statistic:
     if not file.is_file():
         raise StatisticError(f"{file} does not exist, and `statistics` names a function in it.")
     with _reported(file):
@@ -40,13 +44,33 @@ def from_file(file: Path, name: str) -> Statistic:
     if not callable(names.get(name)):
         functions = [key for key, value in names.items() if inspect.isfunction(value)]
         raise StatisticError(f"{file}: {unknown('function', name, functions)}")
-    statistic = from_function(names[name])
+    statistic = from_function(names[name], data)
 
     def measure(cells: Cells) -> Values:
         with _reported(file):
             return statistic(cells)
 
     return measure
+
+
+def _asked_for(function: Callable[..., Any], data: Dataset) -> dict[str, Any]:
+    """The labels and attributes that the function has parameters for."""
+    try:
+        names = list(inspect.signature(function).parameters)[1:]
+    except (TypeError, ValueError):  # some built-in functions have no signature
+        return {}
+    asked: dict[str, Any] = {
+        name: pd.Index(getattr(data, name), tupleize_cols=False)
+        for name in ("row_labels", "column_labels")
+        if name in names
+    }
+    if "attributes" in names:
+        rows = pd.Index(data.row_labels, tupleize_cols=False)
+        asked["attributes"] = table = pd.DataFrame(data.attributes, rows)
+        for name in table:
+            with suppress(TypeError, ValueError):
+                table[name] = pd.to_numeric(table[name])
+    return asked
 
 
 @contextmanager

@@ -19,6 +19,10 @@ from tests.oracles.states import margins
 FEED_FORWARD_LOOP = "030T"
 
 
+def rounds_for(data):
+    return choose_rounds(nullsig.fit(data), as_dataset(data).constraints)
+
+
 def swap_null(matrix, **kind):
     data = as_dataset(np.array(matrix), **kind)
     return SwapNull("swap", data, nullsig.fit(data), SamplingOptions())
@@ -84,9 +88,9 @@ def test_default_rounds_grow_where_few_pairs_of_lines_can_trade():
     for corner in range(0, 200, 2):
         staircase[corner + 1, corner] = 0
     easy = np.random.default_rng(1).random((200, 200)) < 0.3
-    assert choose_rounds(nullsig.fit(easy)) == 49
+    assert rounds_for(easy) == 49
     # Each checkerboard is shuffled once in 200 rounds.
-    assert choose_rounds(nullsig.fit(staircase)) > 600
+    assert rounds_for(staircase) > 600
 
 
 @pytest.mark.parametrize(
@@ -98,7 +102,7 @@ def test_the_concentrated_start_has_the_margins_in_few_cells(kind):
     matrix = np.random.default_rng(1).geometric(0.1, (12, 12))
     matrix[3, 3] = 5000
     matrix = matrix + matrix.T if kind.undirected else matrix
-    start = concentrated_start(nullsig.fit(as_dataset(matrix, *kind))).to_csr()
+    start = concentrated_start(as_dataset(matrix, *kind).constraints).to_csr()
     np.testing.assert_allclose(margins(start.toarray(), kind), margins(matrix, kind))
     assert start.nnz <= 24
 
@@ -120,7 +124,7 @@ def test_the_default_run_forgets_concentrated_data(real_data, file, keys, n):
     data = nullsig.read(real_data / file, **keys)
     expected = np.outer(data.row_sums, data.column_sums / data.row_sums.sum())
     chain, stream = chain_from(data.cells, data.kind), named_stream(1, "test")
-    rounds = choose_rounds(nullsig.fit(data))
+    rounds = rounds_for(data)
     default, longer = chi2_after(rounds), chi2_after(4 * rounds + 1)
     assert default.mean() == pytest.approx(longer.mean(), abs=3.3 * longer.std() * np.sqrt(2 / n))
 

@@ -46,11 +46,12 @@ def with_labels(layout: Layout, format_name: str, options: ReadOptions, notes: l
 
 
 def select_columns(layout: Layout, options: ReadOptions, notes: list[str]) -> Layout:
+    grouping = set(map(layout.find, options.grouping_columns))
     ignored = set(map(layout.find, options.ignore_columns or []))
     if options.columns:
         ignored |= set(range(layout.width)).difference(map(layout.find, options.columns))
-    if ignored:
-        notes.append(left_out(layout, ignored))
+    if ignored - grouping:
+        notes.append(left_out(layout, ignored - grouping))
     body = layout.body
     blank = {
         position

@@ -7,13 +7,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from nullsig._jit.rng import named_stream
-from nullsig.data.dataset import Variable
+from nullsig.data.dataset import Dataset, Variable
 from nullsig.errors import ConfigError, InputError
 from nullsig.io.api import as_records
 from nullsig.models.loglinear.factors import sample_records
 from nullsig.models.loglinear.fitted import FittedModel, check_count
 from nullsig.models.loglinear.formula import Names, find_statement, parse_formula, write_formula
-from nullsig.models.loglinear.records import Records
+from nullsig.models.loglinear.records import Records, Term
 from nullsig.models.loglinear.structure import maximal, select_terms
 
 TIE_TOLERANCE = 1e-12
@@ -122,7 +122,8 @@ def fit_loglinear(data: Any, formula: str, *, count_column: str | None = None) -
     LoglinearModel('A + B', deviance=20.9299, df=1)
     """
     table, variables = _records(data, count_column)
-    return LoglinearModel(table, variables, parse_formula(formula, [v.name for v in variables]))
+    terms = parse_formula(formula, [v.name for v in variables])
+    return LoglinearModel(table, variables, _within_strata(terms, data))
 
 
 def select_loglinear(
@@ -153,7 +154,9 @@ def select_loglinear(
     if criterion not in ("aic", "bic"):
         raise ConfigError(f"The criterion must be 'bic' or 'aic', not {criterion!r}.")
     table, variables = _records(data, count_column)
-    return LoglinearModel(table, variables, select_terms(table, criterion), selected=True)
+    return LoglinearModel(
+        table, variables, _within_strata(select_terms(table, criterion), data), selected=True
+    )
 
 
 def independence_test(
@@ -197,6 +200,14 @@ def independence_test(
     terms = maximal(map(used.index, side + held) for side in (first, second))
     model = LoglinearModel(table.select(used), [variables[place] for place in used], terms)
     return model.test(samples, seed)
+
+
+def _within_strata(terms: Sequence[Term], data: Any) -> Sequence[Term]:
+    """Add the variable of the strata to every term. A decomposable model stays so."""
+    if not (isinstance(data, Dataset) and data.knowledge.strata):
+        return terms
+    place = [variable.name for variable in data.variables].index(data.knowledge.strata.name)
+    return maximal({*term, place} for term in terms)
 
 
 def _records(data: Any, count_column: str | None) -> tuple[Records, Sequence[Variable]]:

@@ -1,23 +1,27 @@
 """Fit the MaxEnt model to data or to given margins."""
 
-from typing import Any
+from functools import partial
+from typing import Any, TypeVar
 
 from numpy.typing import ArrayLike, NDArray
 
-from nullsig.config.options import unknown
+from nullsig.config.options import checked_keywords, unknown
 from nullsig.data.cells import Kind
 from nullsig.data.constraints import Constraints
-from nullsig.data.dataset import Labels
+from nullsig.data.dataset import Dataset, Labels
 from nullsig.errors import ConfigError, FitError
-from nullsig.io.api import as_dataset
+from nullsig.io.api import as_dataset, as_datasets, for_each_level
+from nullsig.models.constrained.model import ConstrainedModel
 from nullsig.models.maxent.domains import DOMAINS
 from nullsig.models.maxent.margins import checked_sums, grouped_margins
-from nullsig.models.maxent.model import MaxEntModel
+from nullsig.models.maxent.model import FittedModel, MaxEntModel
 from nullsig.models.maxent.solvers import SOLVERS, TOLERANCE, solve
 
 NETWORKS = "directed", "undirected"
+Model = TypeVar("Model", MaxEntModel, ConstrainedModel)
 
 
+@checked_keywords
 def fit(
     data: Any,
     *,
@@ -25,18 +29,24 @@ def fit(
     network: str | None = None,
     self_loops: bool | None = None,
     solver: str = "newton",
-) -> MaxEntModel:
+    attributes: Any = None,
+    strata: Any = None,
+    missing: Any = None,
+    known: Any = None,
+    by: Any = None,
+) -> Any:
     """Fit the MaxEnt model: independent cells whose expected sums are those of `data`.
 
     Parameters
     ----------
     data : Dataset, array, sparse array, DataFrame or NetworkX graph
-    domain, network, self_loops, solver
+    domain, network, self_loops, solver, attributes, strata, missing, known, by
         As for `analyse`.
 
     Returns
     -------
-    MaxEntModel
+    MaxEntModel, or ConstrainedModel if it keeps more than the totals
+        With `by`, a dict with one for each level.
 
     Examples
     --------
@@ -44,9 +54,15 @@ def fit(
     >>> print(nullsig.fit([[1, 1, 0], [0, 0, 1]]).mean(0, 2).round(3))
     0.667
     """
-    data = as_dataset(data, domain, network, self_loops)
-    labels = data.row_labels, data.column_labels
-    return _accepted(_fit(data.constraints, solver, labels))
+    return for_each_level(as_datasets(data, locals()), partial(fit_dataset, solver=solver))
+
+
+def fit_dataset(data: Dataset, solver: str = "newton") -> FittedModel:
+    if data.constraints.are_only_totals:
+        return _accepted(_fit(data.constraints, solver, (data.row_labels, data.column_labels)))
+    if solver != "newton":
+        raise ConfigError(f"solver: with strata, missing or known it is `newton`, not `{solver}`.")
+    return _accepted(ConstrainedModel.fit(data))
 
 
 def fit_margins(
@@ -145,12 +161,11 @@ def _fit(
     return MaxEntModel(kind, rows, columns, *labels, solver, trace)
 
 
-def _accepted(model: MaxEntModel) -> MaxEntModel:
+def _accepted(model: Model) -> Model:
     if not model.residual <= TOLERANCE:
         raise FitError(
             f"The fit stopped after {model.iterations} iterations with a margin off by "
             f"{model.residual:.1e} of its value. It must be within {TOLERANCE:.0e}."
-            + " Use `solver: newton`."
-            * (model.solver != "newton")
+            + ("" if model.solver == "newton" else " Use `solver: newton`.")
         )
     return model

@@ -15,6 +15,8 @@ from nullsig.data.dataset import Labels, labels_from_json, labels_to_json
 from nullsig.errors import InputError
 from nullsig.io.api import as_dataset
 from nullsig.models.cell_model import check_sample_size
+from nullsig.models.constrained.model import FORMAT_VERSION as NEWEST_FORMAT
+from nullsig.models.constrained.model import ConstrainedModel
 from nullsig.models.maxent.domains import DOMAINS, Domain
 from nullsig.models.maxent.double_double import rounded_sum
 from nullsig.models.maxent.margins import diagonal_surplus
@@ -269,13 +271,16 @@ class MaxEntModel:
         return by_group[self.rows.group], by_group[len(self.rows.sizes) :][self.columns.group]
 
 
+FittedModel = MaxEntModel | ConstrainedModel
+
+
 def _labelled(values: NDArray, labels: Labels, name: str) -> "Series":
     from pandas import Index, Series
 
     return Series(values, Index(labels, tupleize_cols=False), name=name, copy=True)
 
 
-def load_model(path: Path | str) -> MaxEntModel:
+def load_model(path: Path | str) -> FittedModel:
     """Open a saved MaxEnt model, of this release or any earlier one.
 
     Parameters
@@ -285,7 +290,7 @@ def load_model(path: Path | str) -> MaxEntModel:
 
     Returns
     -------
-    MaxEntModel
+    MaxEntModel, or ConstrainedModel if it keeps more than the totals
 
     Examples
     --------
@@ -295,7 +300,17 @@ def load_model(path: Path | str) -> MaxEntModel:
     ...     nullsig.load_model(f"{folder}/model.npz").shape
     (2, 3)
     """
-    return MaxEntModel(**read_fields(path))
+    header, arrays = read_archive(path)
+    if "format_version" not in header:
+        raise InputError(f"{path}: this file holds no model.")
+    if header["format_version"] > NEWEST_FORMAT:
+        raise InputError(
+            f"{path}: this model has format {header['format_version']}, and this nullsig reads "
+            f"up to {NEWEST_FORMAT}. Upgrade nullsig."
+        )
+    if header["format_version"] == FORMAT_VERSION:
+        return MaxEntModel(**read_fields(header, arrays))
+    return ConstrainedModel.from_archive(header, arrays)
 
 
 def log_weight(model: MaxEntModel, matrix: Any, forced_ones: float) -> float:
@@ -335,16 +350,8 @@ def write_model(model: MaxEntModel, path: Path | str) -> None:
     write_archive(path, header, arrays)
 
 
-def read_fields(path: Path | str) -> dict[str, Any]:
+def read_fields(header: dict[str, Any], arrays: dict[str, NDArray]) -> dict[str, Any]:
     """The fields of the model that was written."""
-    header, arrays = read_archive(path)
-    if "format_version" not in header:
-        raise InputError(f"{path}: this file holds no model.")
-    if header["format_version"] > FORMAT_VERSION:
-        raise InputError(
-            f"{path}: this model has format {header['format_version']}, and this nullsig reads "
-            f"up to {FORMAT_VERSION}. Upgrade nullsig."
-        )
     rows, columns = (
         Lines(*(arrays[f"{side}_{name}"] for name in Lines._fields)) for side in ("row", "column")
     )

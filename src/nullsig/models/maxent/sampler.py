@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from nullsig._jit import inline, kernel
 from nullsig._jit.rng import Stream, next_unit
-from nullsig.data.cells import Cells
+from nullsig.data.cells import Cells, Kind
 from nullsig.models.maxent.margins import diagonal_surplus
 
 if TYPE_CHECKING:
@@ -40,10 +40,9 @@ class BlockSampler:
     """Independent binary cells, with one chance for each pair of a row group and a column group."""
 
     def __init__(self, row_groups: NDArray, column_groups: NDArray, means: NDArray) -> None:
-        self.rows, self.columns, self.means = _members(row_groups), _members(column_groups), means
+        self.rows, self.columns, self.means = members(row_groups), members(column_groups), means
         expected = np.diff(self.rows.starts) @ means @ np.diff(self.columns.starts)
-        # By Bernstein's inequality a sample passes this size with a chance below 1e-30.
-        self.room = int(expected + 12 * math.sqrt(expected)) + 100
+        self.room = room_for(expected)
 
     def draw(self, stream: Stream) -> Ones:
         ones = Ones(*np.empty((2, self.room), np.uint32))
@@ -53,6 +52,22 @@ class BlockSampler:
         return Ones(ones.rows[:found], ones.columns[:found])
 
 
+def room_for(expected: float) -> int:
+    """By Bernstein's inequality a sample passes this size with a chance below 1e-30."""
+    return int(expected + 12 * math.sqrt(expected)) + 100
+
+
+def as_cells(ones: Ones, values: NDArray | None, kind: Kind, shape: tuple[int, int]) -> Cells:
+    """An undirected edge is drawn once, and stored twice."""
+    n_rows, n_columns = shape
+    if kind.undirected:
+        ones, values = _mirrored(ones, values)
+    if values is None:
+        return Cells(*by_row(ones, n_rows), n_columns)
+    indptr, order = by_row(Ones(ones.rows, np.arange(len(values), dtype=np.uint32)), n_rows)
+    return Cells(indptr, ones.columns.view(np.int32)[order], n_columns, values[order])
+
+
 def by_row(ones: Ones, n_rows: int) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
     """Compress the rows: where each starts, and the columns in that order."""
     indptr, indices = np.zeros(n_rows + 1, np.int32), np.empty(len(ones.rows), np.int32)
@@ -60,7 +75,7 @@ def by_row(ones: Ones, n_rows: int) -> tuple[NDArray[np.int32], NDArray[np.int32
     return indptr, indices
 
 
-def _members(groups: NDArray) -> Members:
+def members(groups: NDArray) -> Members:
     starts = np.append(0, np.cumsum(np.bincount(groups)))
     return Members(starts.astype(np.uint32), np.argsort(groups, kind="stable").astype(np.uint32))
 
@@ -156,16 +171,11 @@ class Sampler:
         self.proposals = BlockSampler(self.rows.of_line, self.columns.of_line, self.bounds)
 
     def draw(self, stream: Stream) -> Cells:
-        kind, (n_rows, n_columns) = self.model.kind, self.model.shape
+        kind = self.model.kind
         ones, values = self.proposals.draw(stream), None
         if self.thinned or kind.weighted or diagonal_surplus(kind):
             ones, values = self._settle(stream, ones)
-        if kind.undirected:
-            ones, values = _mirrored(ones, values)
-        if values is None:
-            return Cells(*by_row(ones, n_rows), n_columns)
-        indptr, order = by_row(Ones(ones.rows, np.arange(len(values), dtype=np.uint32)), n_rows)
-        return Cells(indptr, ones.columns.view(np.int32)[order], n_columns, values[order])
+        return as_cells(ones, values, kind, self.model.shape)
 
     def _buckets(self, columns: bool) -> Buckets:
         model = self.model
@@ -192,13 +202,13 @@ class Sampler:
                 t, lead = model.parameters(model.rows.group[rows], model.columns.group[columns])
             if self.thinned:
                 bounds = self.bounds[self.rows.of_line[rows], self.columns.of_line[columns]]
-                passed = _units(stream, len(t)) * bounds <= model.distribution.presence(t)
+                passed = units(stream, len(t)) * bounds <= model.distribution.presence(t)
                 kept = np.flatnonzero(passed | (lead > 0))
                 rows, columns, t = rows[kept], columns[kept], t[kept]
             places = slice(found, found := found + len(rows))
             proposed.rows[places], proposed.columns[places] = rows, columns
             if values is not None:
-                values[places] = model.distribution.weight(t, _units(stream, len(t)))
+                values[places] = model.distribution.weight(t, units(stream, len(t)))
         ones = Ones(proposed.rows[:found], proposed.columns[:found])
         return ones, None if values is None else values[:found]
 
@@ -221,10 +231,10 @@ def _mirrored(ones: Ones, values: NDArray | None) -> tuple[Ones, NDArray | None]
     return both, None if values is None else np.append(values, values[off])
 
 
-def _units(stream: Stream, count: int) -> NDArray[np.float64]:
-    units = np.empty(count)
-    _fill_units(stream, units)
-    return units
+def units(stream: Stream, count: int) -> NDArray[np.float64]:
+    drawn = np.empty(count)
+    _fill_units(stream, drawn)
+    return drawn
 
 
 @kernel

@@ -11,97 +11,12 @@ from numpy.typing import NDArray
 
 from nullsig._jit import inline, kernel, subroutine
 from nullsig._jit.intrinsics import prefetch
-from nullsig._jit.rng import Stream, next_coin, shuffle_front
+from nullsig._jit.rng import Stream, next_coin
 from nullsig._jit.transpose import transpose
 from nullsig.data.cells import Cells, Kind
+from nullsig.nulls.swap.deal import Deck, Span, TradeLimits, deal, new_deck, trade_limits
+from nullsig.nulls.swap.limits import NO_LIMITS, Limits, seen_from_columns, seen_from_rows
 from nullsig.nulls.swap.pairing import Index, Traders, draw_order, traders
-
-Span = tuple[np.uint64, np.uint64]
-"""A start and a stop. Unsigned ones spare the checks that a slice would make."""
-
-
-class Deck(NamedTuple):
-    marks: NDArray[np.uint8]
-    """All zero between trades."""
-    pool: Index
-    shared: Index
-
-
-class Deal(NamedTuple):
-    """Line a gets `pool[:n_dealt]`, line b `pool[n_dealt:n_pool]`, and both `shared[:n_shared]`."""
-
-    a: int
-    b: int
-    n_dealt: np.uint64
-    n_pool: np.uint64
-    n_shared: np.uint64
-    a_keeps_b: bool
-    b_keeps_a: bool
-
-
-def new_deck(longest: int) -> Deck:
-    return Deck(np.zeros(longest + 1, np.uint8), *np.empty((2, longest + 1), np.uint32))
-
-
-@inline
-def deal(
-    stream: Stream,
-    ones: Index,
-    a: int,
-    short: Span,
-    b: int,
-    long: Span,
-    no_diagonal: bool,
-    deck: Deck,
-) -> Deal:
-    """Give line a as many of the unshared ones as it had, chosen uniformly, and b the rest.
-
-    A `no_diagonal` matrix has no diagonal, so there the cells between a and b stay out of the deal.
-    """
-    if short[1] - short[0] > long[1] - long[0]:
-        a, b, short, long = b, a, long, short  # the shorter line needs fewer random numbers
-    for place in range(*short):
-        deck.marks[ones[place]] = 1
-    a_keeps_b = b_keeps_a = False
-    if no_diagonal:
-        # Neither reaches the pool: b because it has no mark, and a because it passes for shared.
-        a_keeps_b = deck.marks[b] == 1
-        deck.marks[a], deck.marks[b] = 1, 0
-    n_pool, n_shared = _split(ones, short, long, deck)
-    if no_diagonal:
-        b_keeps_a, deck.marks[a] = deck.marks[a] == 0, 0
-    if b_keeps_a:
-        n_shared -= np.uint64(1)
-        for place in range(n_shared):
-            if deck.shared[place] == a:
-                deck.shared[place] = deck.shared[n_shared]
-    n_dealt = short[1] - short[0] - n_shared - np.uint64(a_keeps_b)
-    shuffle_front(stream, deck.pool, n_pool, n_dealt)
-    return Deal(a, b, n_dealt, n_pool, n_shared, a_keeps_b, b_keeps_a)
-
-
-@inline
-def _split(ones: Index, short: Span, long: Span, deck: Deck) -> tuple[np.uint64, np.uint64]:
-    """Fill `shared` with the ones in both lines and `pool` with the others, without branching.
-
-    The short line's ones are marked at the start, and none at the end.
-    """
-    n_pool = n_shared = np.uint64(0)
-    for place in range(*long):
-        one = ones[place]
-        in_both = np.uint64(deck.marks[one])
-        deck.marks[one] = 0
-        deck.pool[n_pool] = deck.shared[n_shared] = one
-        n_pool += np.uint64(1) - in_both
-        n_shared += in_both
-    for place in range(*short):
-        one = ones[place]
-        unshared = np.uint64(deck.marks[one])
-        deck.marks[one] = 0
-        deck.pool[n_pool] = one
-        n_pool += unshared
-    return n_pool, n_shared
-
 
 LINES_AHEAD = 8
 TABLE = Kind()
@@ -124,13 +39,19 @@ class CurveballBuffers(NamedTuple):
 class CurveballChain:
     """Runs that all begin at one binary table or directed network."""
 
-    def __init__(self, start: Cells, kind: Kind = TABLE) -> None:
+    def __init__(self, start: Cells, kind: Kind = TABLE, limits: Limits = NO_LIMITS) -> None:
         row_sums = np.diff(start.indptr)
         column_sums = np.bincount(start.indices, minlength=start.n_columns)
         no_diagonal = kind.no_diagonal
-        self.rows = _side(row_sums, start.n_columns - no_diagonal, kind)
-        self.columns = _side(column_sums, start.n_rows - no_diagonal, kind)
+        self.rows = _side(row_sums, start.n_columns - no_diagonal, kind, limits.row_strata)
+        self.columns = _side(column_sums, start.n_rows - no_diagonal, kind, _column_strata(limits))
         self.trios = _trios(row_sums, column_sums) if no_diagonal else None
+        if self.trios is not None and not limits.are_none:
+            self.trios = self.trios[:0]
+        self.limits: tuple[TradeLimits | None, TradeLimits | None] = None, None
+        if fixed := limits.fixed:
+            of_rows = trade_limits(seen_from_rows(fixed), limits.known)
+            self.limits = of_rows, trade_limits(seen_from_columns(fixed))
         longest = max(start.n_rows, start.n_columns)
         order, cursor = np.empty((2, longest), np.uint32)
         self.work = CurveballBuffers(order, cursor, new_deck(longest))
@@ -142,13 +63,24 @@ class CurveballChain:
         """Trade on columns, rows, ..., columns. An odd `rounds` makes the whole run reversible."""
         indices = np.empty(len(self.by_column), np.int32)
         ones = self.by_column, self.spare, indices.view(np.uint32)
-        _run(stream, rounds, self.rows, self.columns, self.trios, *ones, self.work)
+        _run(stream, rounds, self.rows, self.columns, self.trios, *ones, self.work, *self.limits)
         return Cells(self.start.indptr, indices, self.start.n_columns)
 
 
-def _side(sums: NDArray, length: int, kind: Kind) -> TradingSide:
+def _column_strata(limits: Limits) -> NDArray | None:
+    """A known item moves only in trades between rows, which can see whether a row gains a set."""
+    if not (limits.fixed and limits.known):
+        return limits.column_strata
+    strata = np.zeros(len(limits.fixed.column_class), np.int64)
+    if limits.column_strata is not None:
+        strata += limits.column_strata
+    strata[np.concatenate(limits.known)] = -1
+    return strata
+
+
+def _side(sums: NDArray, length: int, kind: Kind, strata: NDArray | None) -> TradingSide:
     indptr = np.append(0, np.cumsum(sums)).astype(np.uint32)
-    return TradingSide(indptr, traders(sums, length, by_size=bool(kind.network)))
+    return TradingSide(indptr, traders(sums, length, bool(kind.network), strata))
 
 
 def _trios(out_degrees: NDArray, in_degrees: NDArray) -> Index:
@@ -174,16 +106,18 @@ def _run(
     by_column: Index,
     by_row: Index,
     work: CurveballBuffers,
+    row_limits: TradeLimits | None,
+    column_limits: TradeLimits | None,
 ) -> None:
-    """`trios` is None where the diagonal exists, which compiles its care away."""
-    _round(stream, columns, start, rows, by_row, trios, work)
+    """`trios` is None where the diagonal exists. A None compiles all care for it away."""
+    _round(stream, columns, start, rows, by_row, trios, work, column_limits)
     for _ in range(rounds // 2):
         if trios is not None:
             _turn_cycles(stream, trios, rows.indptr, by_row)
-        _round(stream, rows, by_row, columns, by_column, trios, work)
+        _round(stream, rows, by_row, columns, by_column, trios, work, row_limits)
         if trios is not None:
             _turn_cycles(stream, trios, columns.indptr, by_column)
-        _round(stream, columns, by_column, rows, by_row, trios, work)
+        _round(stream, columns, by_column, rows, by_row, trios, work, column_limits)
 
 
 @subroutine
@@ -195,6 +129,7 @@ def _round(
     target: Index,
     trios: Index | None,
     work: CurveballBuffers,
+    limits: TradeLimits | None,
 ) -> None:
     for line in range(len(other.indptr) - 1):
         work.cursor[line] = other.indptr[line]
@@ -205,7 +140,7 @@ def _round(
             prefetch(source, side.indptr[line])
             prefetch(source, side.indptr[line + 1] - 1)
         a, b = work.order[place], work.order[place + 1]
-        _trade(stream, side.indptr, source, a, b, trios is not None, target, work)
+        _trade(stream, side.indptr, source, a, b, trios is not None, target, work, limits)
     for line in work.order[n_paired : len(side.indptr) - 1]:
         _put(target, work.cursor, line, source, _span(side.indptr, line))
 
@@ -220,10 +155,11 @@ def _trade(
     no_diagonal: bool,
     target: Index,
     work: CurveballBuffers,
+    limits: TradeLimits | None,
 ) -> None:
     deck, cursor = work.deck, work.cursor
     a, b, n_dealt, n_pool, n_shared, a_keeps_b, b_keeps_a = deal(
-        stream, source, a, _span(indptr, a), b, _span(indptr, b), no_diagonal, deck
+        stream, source, a, _span(indptr, a), b, _span(indptr, b), no_diagonal, deck, limits
     )
     _put(target, cursor, a, deck.pool, (np.uint64(0), n_dealt))
     _put(target, cursor, b, deck.pool, (n_dealt, n_pool))

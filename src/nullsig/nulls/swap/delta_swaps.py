@@ -24,6 +24,7 @@ from nullsig._jit.rng import (
     state_of,
 )
 from nullsig.nulls.swap.edge_lists import WeightedEdgeLists, append, remove
+from nullsig.nulls.swap.limits import Fixed, is_fixed
 from nullsig.nulls.swap.pairing import Index, Schedule, holder_first
 
 
@@ -107,6 +108,18 @@ class SwapRules(NamedTuple):
     """At how many corners single counts move between two rounds."""
 
 
+class NodeLimits(NamedTuple):
+    strata: NDArray[np.int64]
+    fixed: Fixed
+    """By the numbers of the nodes."""
+
+
+@inline
+def holds_still(limits: NodeLimits, a: Count, b: Count) -> bool:
+    """Whether the cell between two nodes is fixed. Rows are numbered before columns."""
+    return is_fixed(limits.fixed, min(a, b), max(a, b))
+
+
 class WeightedGraph(NamedTuple):
     rules: SwapRules
     store: WeightedEdgeLists
@@ -121,8 +134,14 @@ def mirror_of(rules: SwapRules, node: int) -> int:
 
 
 @inline
-def is_barred(rules: SwapRules, h: int, k: int, i: int, j: int) -> bool:
-    """Whether {hk, ij} ↔ {hj, ik} would change a missing diagonal cell or an undirected loop."""
+def is_barred(rules: SwapRules, limits: NodeLimits | None, h: int, k: int, i: int, j: int) -> bool:
+    """Whether {hk, ij} ↔ {hj, ik} would change a diagonal cell or break the limits."""
+    if limits is not None:
+        if limits.strata[h] != limits.strata[i] and limits.strata[k] != limits.strata[j]:
+            return True
+        in_h = holds_still(limits, h, k) | holds_still(limits, h, j)
+        if in_h | holds_still(limits, i, k) | holds_still(limits, i, j):
+            return True
     on_diagonal = (mirror_of(rules, j) == i) | (mirror_of(rules, j) == h)
     return (on_diagonal | (mirror_of(rules, k) == i)) & (rules.no_diagonal | rules.undirected)
 

@@ -9,14 +9,26 @@ from numpy.typing import NDArray
 
 from nullsig._jit import inline, subroutine
 from nullsig._jit.rng import State, Stream, draw_below, keep_state, next_unit, state_of
-from nullsig.nulls.swap.delta_swaps import WeightedGraph, is_barred, mirror_of, put, redivide, take
+from nullsig.nulls.swap.delta_swaps import (
+    NodeLimits,
+    WeightedGraph,
+    is_barred,
+    mirror_of,
+    put,
+    redivide,
+    take,
+)
 from nullsig.nulls.swap.edge_lists import append, overflowed, remove
 from nullsig.nulls.swap.pairing import Index, Traders
 
 
 @subroutine
 def swap_with_corners(
-    stream: Stream, work: WeightedGraph, holders: Traders, others: Traders
+    stream: Stream,
+    work: WeightedGraph,
+    limits: NodeLimits | None,
+    holders: Traders,
+    others: Traders,
 ) -> None:
     """Make many swaps {hk, ij} ↔ {hj, ik}, for heavy lines h and k.
 
@@ -37,10 +49,10 @@ def swap_with_corners(
         at_h, at_k = work.pair.a, work.pair.a if h == k else work.pair.b
         _lift(work, holders.lines, h, k, at_h, at_k)
         if corner == at_random:
-            _swap_at_random(stream, work, holders, others, h, k, at_h, at_k)
+            _swap_at_random(stream, work, limits, holders, others, h, k, at_h, at_k)
         elif h != k:
             n_tries = max(holders.n_trading, others.n_trading) // 2
-            move_units(stream, work, holders.lines, h, k, n_tries)
+            move_units(stream, work, limits, holders.lines, h, k, n_tries)
         for node in range(len(work.schedule.turn)):
             if at_h[node]:
                 put(work, np.uint32(node), h, at_h[node])
@@ -52,6 +64,7 @@ def swap_with_corners(
 def _swap_at_random(
     stream: Stream,
     work: WeightedGraph,
+    limits: NodeLimits | None,
     holders: Traders,
     others: Traders,
     h: int,
@@ -64,7 +77,7 @@ def _swap_at_random(
     for _ in range(max(holders.n_trading, others.n_trading)):
         i, state = _any_line(state, holders)
         j, state = _any_line(state, others)
-        if i == h or j == k or is_barred(rules, h, k, i, j):
+        if i == h or j == k or is_barred(rules, limits, h, k, i, j):
             continue
         weight = take(work, j, i)
         falling, rising = min(at_h[k], weight), min(at_h[j], at_k[i])
@@ -78,14 +91,14 @@ def _swap_at_random(
 @inline
 def _heavy_line(stream: Stream, side: Traders) -> int:
     """A line beyond the n heaviest has a chance of about 1 / (n + 1)."""
-    return side.lines[(int(1 / next_unit(stream)) - 1) % side.n_trading]
+    return side.heaviest[(int(1 / next_unit(stream)) - 1) % side.n_trading]
 
 
 @inline
 def _any_line(state: State, side: Traders) -> tuple[int, State]:
     """Heavier lines come more often, as they are the more likely to meet h or k."""
     place, state = draw_below(state, side.n_trading)
-    return side.lines[place * place // side.n_trading], state
+    return side.heaviest[place * place // side.n_trading], state
 
 
 @inline
@@ -142,7 +155,13 @@ def unit_corners(row_sums: NDArray, column_sums: NDArray) -> int:
 
 @subroutine
 def move_units(
-    stream: Stream, work: WeightedGraph, holders: Index, h: int, k: int, n_tries: int
+    stream: Stream,
+    work: WeightedGraph,
+    limits: NodeLimits | None,
+    holders: Index,
+    h: int,
+    k: int,
+    n_tries: int,
 ) -> None:
     """Each try is {hj, ik} → {hk, ij} or its reverse, on the toss of a coin.
 
@@ -163,7 +182,7 @@ def move_units(
             place_h, state = draw_below(state, n_h)
             place_k, state = draw_below(state, n_k)
             i, j = of_k[place_k], of_h[place_h]
-            if is_barred(rules, h, k, i, j):
+            if is_barred(rules, limits, h, k, i, j):
                 continue
             weight = take(work, j, i)
             ticket, state = draw_below(state, ends * (n_cells + (weight == 0)))
@@ -184,7 +203,7 @@ def move_units(
             i, j = cells[place, end], cells[place, 1 - end]
             more_h, more_k = n_h + (at_h[j] == 0), n_k + (at_k[i] == 0)
             ticket, state = draw_below(state, more_h * more_k)
-            if ticket < ends * n_cells and not is_barred(rules, h, k, i, j):
+            if ticket < ends * n_cells and not is_barred(rules, limits, h, k, i, j):
                 of_h[n_h], of_k[n_k], n_h, n_k = j, i, more_h, more_k
                 at_h[k], at_h[j], at_k[i] = at_h[k] - 1, at_h[j] + 1, at_k[i] + 1
                 weight = take(work, j, i) - 1

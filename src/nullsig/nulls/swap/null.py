@@ -10,11 +10,11 @@ from nullsig.config.options import SamplingOptions, checked_keywords
 from nullsig.data.cells import Cells
 from nullsig.data.dataset import Dataset
 from nullsig.errors import ConfigError
-from nullsig.io.api import as_dataset
+from nullsig.io.api import as_datasets, for_each_level
 from nullsig.models.cell_model import CellModel, check_sample_size
-from nullsig.models.maxent.fit import fit
+from nullsig.models.maxent.fit import fit_dataset
 from nullsig.nulls.base import Chain, ChainNull
-from nullsig.nulls.swap.chains import chain_from
+from nullsig.nulls.swap.chains import chain_within
 from nullsig.nulls.swap.rounds import choose_rounds
 
 ZEROS_REFUTE = (
@@ -39,10 +39,10 @@ class SwapNull(ChainNull):
         )
 
     def chain_from(self, start: Cells) -> Chain:
-        return chain_from(start, self.data.kind)
+        return chain_within(self.data.constraints, start)
 
     def default_rounds(self) -> int:
-        return choose_rounds(self.model)
+        return choose_rounds(self.model, self.data.constraints)
 
     @property
     def assumes(self) -> str:
@@ -65,7 +65,12 @@ def swap_samples(
     domain: str | None = None,
     network: str | None = None,
     self_loops: bool | None = None,
-) -> Iterator[csr_array]:
+    attributes: Any = None,
+    strata: Any = None,
+    missing: Any = None,
+    known: Any = None,
+    by: Any = None,
+) -> Any:
     """Draw random matrices with exactly the row and column sums of `data`.
 
     Parameters
@@ -73,13 +78,14 @@ def swap_samples(
     data : Dataset, array, sparse array, DataFrame or NetworkX graph
     n : int
         The number of matrices.
-    seed, swap_rounds, domain, network, self_loops
+    seed, swap_rounds, domain, network, self_loops, attributes, strata, missing, known, by
         As for `analyse`, which uses these same samples for the same seed.
 
     Yields
     ------
     scipy.sparse.csr_array
-        One sample at a time. Real sums are kept to rounding.
+        One sample at a time. Real sums are kept to rounding. With `by`, the result is a dict with
+        an iterator for each level.
 
     Examples
     --------
@@ -88,9 +94,13 @@ def swap_samples(
     >>> [sample.sum(axis=0).tolist() for sample in nullsig.swap_samples(table, 2)]
     [[2, 2, 1], [2, 2, 1]]
     """
+    keys = dict(locals())
     if not isinstance(n, Integral) or n < 0:
         raise ConfigError(f"n must be a whole number, 0 or more, not {n!r}.")
     options = SamplingOptions.parse({"seed": seed, "swap_rounds": swap_rounds})
-    dataset = as_dataset(data, domain, network, self_loops)
-    null = SwapNull("swap", dataset, fit(dataset), options)
-    return (null.draw(index).to_csr() for index in range(n))
+
+    def samples(dataset: Dataset) -> Iterator[csr_array]:
+        null = SwapNull("swap", dataset, fit_dataset(dataset), options)
+        return (null.draw(index).to_csr() for index in range(n))
+
+    return for_each_level(as_datasets(data, keys), samples)

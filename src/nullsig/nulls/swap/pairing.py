@@ -33,33 +33,56 @@ class Traders(NamedTuple):
     n_trading: int
     by_size: bool
     """Whether they stand in falling size, and half of the rounds pair lines of similar size."""
+    starts: NDArray[np.int64]
+    """Where each stratum's trading lines start, and then `n_trading`."""
+    n_paired: int
+    heaviest: Index
+    """As `lines`, without regard to strata."""
 
 
-def traders(sums: NDArray, full: float = np.inf, by_size: bool = True) -> Traders:
+def traders(
+    sums: NDArray, full: float = np.inf, by_size: bool = True, strata: NDArray | None = None
+) -> Traders:
     """Empty and full lines never change, and would only waste their partner's turn."""
-    trading = (sums > 0) & (sums < full)
-    lines = np.lexsort((-sums * by_size, ~trading)).astype(np.uint32)
-    return Traders(lines, int(trading.sum()), by_size)
+    strata = np.zeros(len(sums), np.int8) if strata is None else strata
+    trading = (sums > 0) & (sums < full) & (strata >= 0)
+    lines = np.lexsort((-sums * by_size, strata * trading, ~trading)).astype(np.uint32)
+    sizes = np.bincount(strata[trading])
+    starts = np.append(0, np.cumsum(sizes[sizes > 0]))
+    heaviest = lines if len(starts) <= 2 else np.lexsort((-sums, ~trading)).astype(np.uint32)
+    return Traders(
+        lines, int(trading.sum()), by_size, starts, int((sizes // 2).sum()) * 2, heaviest
+    )
 
 
 @subroutine
 def draw_order(stream: Stream, side: Traders, order: Index, group: int) -> int:
     """Put the lines in `order`, and return how many of them form whole groups at its start.
 
-    An order of the groups is as likely as its reverse, so that a round is reversible even where
-    its trades do not commute.
+    A group lies within one stratum. An order of the groups is as likely as its reverse, so that a
+    round is reversible even where its trades do not commute.
     """
-    for place in range(len(side.lines)):
+    for place in range(side.n_trading, len(side.lines)):
         order[place] = side.lines[place]
-    n_grouped = side.n_trading // group * group
-    if side.by_size and next_coin(stream):
-        _shuffle_nearby(stream, order, side.n_trading)
-        if next_coin(stream):
-            for place in range(n_grouped // 2):
-                last = n_grouped - 1 - place
-                order[place], order[last] = order[last], order[place]
-    else:
-        shuffle_front(stream, order, side.n_trading, side.n_trading)
+    nearby, n_grouped, first_spare = side.by_size and next_coin(stream), 0, side.n_trading
+    reverses = nearby or len(side.starts) > 2
+    for stratum in range(len(side.starts) - 1):
+        first, size = side.starts[stratum], side.starts[stratum + 1] - side.starts[stratum]
+        own = order[n_grouped:]
+        for place in range(size):
+            own[place] = side.lines[first + place]
+        if nearby:
+            _shuffle_nearby(stream, own, size)
+        else:
+            shuffle_front(stream, own, size, size)
+        for spare in range(size % group):
+            first_spare -= 1
+            order[first_spare] = own[size - 1 - spare]
+        n_grouped += size // group * group
+    if reverses and next_coin(stream):
+        for place in range(n_grouped // 2):
+            last = n_grouped - 1 - place
+            order[place], order[last] = order[last], order[place]
     return n_grouped
 
 

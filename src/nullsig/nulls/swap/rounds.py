@@ -1,4 +1,4 @@
-"""The default length of a run, chosen by pilot runs that see only the totals."""
+"""The default length of a run, chosen by pilot runs that see only the constraints."""
 
 import math
 from collections.abc import Iterator
@@ -8,8 +8,10 @@ from numpy.typing import NDArray
 
 from nullsig._jit.rng import named_stream
 from nullsig.data.cells import Cells
+from nullsig.data.constraints import Constraints
+from nullsig.data.knowledge import FREE
 from nullsig.models.cell_model import CellModel, pilot_sample
-from nullsig.nulls.swap.chains import chain_from
+from nullsig.nulls.swap.chains import chain_within
 from nullsig.nulls.swap.distance import share_moved
 
 # Counts of itemsets and triangles settle later than distance: BMS1 and ca-GrQc need about 32.
@@ -28,16 +30,16 @@ WEIGHTED_PILOT_CELLS = 1_000_000
 FEWEST_WEIGHTED_PILOTS, MOST_WEIGHTED_PILOTS = 4, 32
 
 
-def choose_rounds(model: CellModel) -> int:
+def choose_rounds(model: CellModel, constraints: Constraints) -> int:
     """Double the rounds until pilot runs look halfway as they do at the end."""
-    settled = _weighted_pilots(model) if model.kind.weighted else _binary_pilots(model)
+    settled = (_weighted_pilots if model.kind.weighted else _binary_pilots)(model, constraints)
     rounds = FEWEST_ROUNDS
     while rounds < MOST_ROUNDS and not next(settled):
         rounds = 2 * rounds - 1
     return rounds
 
 
-def _binary_pilots(model: CellModel) -> Iterator[bool]:
+def _binary_pilots(model: CellModel, constraints: Constraints) -> Iterator[bool]:
     """For each length in turn, whether pilot samples had moved nearly as far halfway."""
     n_pilots = min(math.ceil(PILOT_ONES / max(model.total, 1)), MOST_PILOTS)
     starts = tables = [pilot_sample(model, index) for index in range(n_pilots)]
@@ -45,7 +47,7 @@ def _binary_pilots(model: CellModel) -> Iterator[bool]:
 
     def ones_moved_after(rounds: int) -> float:
         nonlocal tables
-        tables = [chain_from(table, model.kind).run(stream, rounds) for table in tables]
+        tables = [chain_within(constraints, table).run(stream, rounds) for table in tables]
         return sum(share_moved(a, b) * len(a.indices) for a, b in zip(starts, tables, strict=True))
 
     # On nearly rigid margins so little moves at first that chance alone can look like a plateau.
@@ -58,15 +60,15 @@ def _binary_pilots(model: CellModel) -> Iterator[bool]:
         half, halfway = 2 * half - 1, at_end
 
 
-def _weighted_pilots(model: CellModel) -> Iterator[bool]:
+def _weighted_pilots(model: CellModel, constraints: Constraints) -> Iterator[bool]:
     """For each length in turn, whether runs from a concentrated start were as even halfway.
 
     A MaxEnt sample starts out typical, so it would not show how long weighted data takes to.
     """
     wanted = math.ceil(WEIGHTED_PILOT_CELLS / max(model.expected_nonzeros, 1))
     n_pilots = min(max(wanted, FEWEST_WEIGHTED_PILOTS), MOST_WEIGHTED_PILOTS)
-    start, sums = concentrated_start(model), model.expected_sums()
-    chain, stream = chain_from(start, model.kind), named_stream(0, "pilot swaps")
+    start, sums = concentrated_start(constraints), model.expected_sums()
+    chain, stream = chain_within(constraints, start), named_stream(0, "pilot swaps")
 
     def shapes_after(rounds: int) -> NDArray:
         return np.array([_shape(start, chain.run(stream, rounds), *sums) for _ in range(n_pilots)])
@@ -88,29 +90,37 @@ def _shape(start: Cells, end: Cells, row_sums: NDArray, column_sums: NDArray) ->
     return [share_moved(start, end), np.sqrt(weights).sum(), math.sqrt(weights @ weights), chi2]
 
 
-def concentrated_start(model: CellModel) -> Cells:
-    """About the model's margins, in no more cells than there are lines.
+def concentrated_start(constraints: Constraints) -> Cells:
+    """About these margins, in no more cells than there are lines.
 
-    The rows share out one circle and the columns another, which is turned halfway round. A cell
-    is the overlap of its row and its column. What falls on a missing diagonal is left out.
+    The rows share out one circle and the columns another, which is turned halfway round unless the
+    strata must meet their own. A cell is the overlap of its row and its column. What falls on a
+    fixed cell or a missing diagonal is left out.
     """
     from scipy.sparse import coo_array
 
-    kind, whole = model.kind, model.kind.domain == "integer"
-    row_ends, column_ends = (np.cumsum(np.rint(s) if whole else s) for s in model.expected_sums())
+    kind, strata = constraints.kind, constraints.strata
+    _, column_order, column_sums = constraints.column_sums_by_part
+    row_order, turn = np.arange(constraints.shape[0]), 0.5
+    if strata and not kind.network:
+        row_order, turn = np.argsort(strata.of_row, kind="stable"), 0
+    row_ends = np.cumsum(constraints.row_sums[row_order], dtype=np.float64)
+    column_ends = np.cumsum(column_sums, dtype=np.float64)
     total = min(row_ends[-1], column_ends[-1])
-    half = total // 2 if whole else total / 2
+    half = np.floor(total * turn) if kind.domain == "integer" else total * turn
     turned = np.where(column_ends < half, column_ends + total - half, column_ends - half)
     cuts = np.unique(np.concatenate([[0], row_ends, turned]).clip(0, total))
     middles, weights = (cuts[:-1] + cuts[1:]) / 2, np.diff(cuts)
-    rows = np.searchsorted(row_ends[:-1], middles)
-    columns = np.searchsorted(column_ends[:-1], (middles + half) % total)
+    rows = row_order[np.searchsorted(row_ends[:-1], middles)]
+    columns = column_order[np.searchsorted(column_ends[:-1], (middles + half) % total)]
     if kind.no_diagonal:
         weights[rows == columns] = 0
     elif kind.undirected:
         weights[rows == columns] /= 2
-    matrix = coo_array((weights, (rows, columns)), model.shape).tocsr()
-    matrix.data = matrix.data.astype(np.int64 if whole else np.float64)
+    if constraints.fixed:
+        weights[constraints.fixed.state(rows, columns) != FREE] = 0
+    matrix = (
+        coo_array((weights, (rows, columns)), constraints.shape).tocsr().astype(kind.value_type)
+    )
     matrix.eliminate_zeros()
-    indptr, indices = matrix.indptr.astype(np.int32), matrix.indices.astype(np.int32)
-    return Cells(indptr, indices, model.shape[1], matrix.data)
+    return Cells.from_csr(matrix, kind.value_type)

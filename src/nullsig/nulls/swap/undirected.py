@@ -9,8 +9,9 @@ from nullsig._jit import inline, kernel, subroutine
 from nullsig._jit.intrinsics import prefetch
 from nullsig._jit.rng import Stream, next_coin
 from nullsig.data.cells import Cells, Kind
-from nullsig.nulls.swap.curveball import Deck, Span, deal, new_deck
+from nullsig.nulls.swap.deal import Deck, Span, TradeLimits, deal, new_deck, trade_limits
 from nullsig.nulls.swap.edge_lists import EdgeLists, find, to_cells
+from nullsig.nulls.swap.limits import NO_LIMITS, Limits, seen_from_rows
 from nullsig.nulls.swap.pairing import (
     Index,
     Schedule,
@@ -36,11 +37,14 @@ class UndirectedBuffers(NamedTuple):
 class UndirectedChain:
     """Runs that all begin at one binary undirected network."""
 
-    def __init__(self, start: Cells, kind: Kind) -> None:
+    def __init__(self, start: Cells, kind: Kind, limits: Limits = NO_LIMITS) -> None:
         n_nodes, rows = start.n_rows, start.row_of_cell()
         degrees = np.diff(start.indptr)
         degrees[rows[rows == start.indices]] += 1
-        self.nodes = traders(degrees, n_nodes + (1 if kind.self_loops else -1))
+        self.nodes = traders(
+            degrees, n_nodes + (1 if kind.self_loops else -1), strata=limits.row_strata
+        )
+        self.limits = trade_limits(seen_from_rows(limits.fixed)) if limits.fixed else None
         self.start = start.indptr.view(np.uint32), start.indices.view(np.uint32)
         first = (np.cumsum(degrees) - degrees).astype(np.uint32)
         lists = EdgeLists(first, first.copy(), np.empty(degrees.sum(), np.uint32))
@@ -49,7 +53,7 @@ class UndirectedChain:
         self.shape = n_nodes, n_nodes
 
     def run(self, stream: Stream, rounds: int) -> Cells:
-        _run(stream, rounds, *self.start, self.nodes, self.trios, self.work)
+        _run(stream, rounds, *self.start, self.nodes, self.trios, self.work, self.limits)
         return to_cells(self.work.lists, None, self.shape, mirrored=True)
 
 
@@ -62,6 +66,7 @@ def _run(
     nodes: Traders,
     trios: Index | None,
     work: UndirectedBuffers,
+    limits: TradeLimits | None,
 ) -> None:
     """`trios` is room for an order of the nodes, or None where there are no self-loops."""
     advance(stream, work.schedule, nodes, np.int64(0))
@@ -69,12 +74,12 @@ def _run(
         end_turn(work.schedule, node)
     _load(indptr, indices, work.lists, work.schedule.turn)
     for number in range(rounds):
-        if trios is not None and number:
+        if trios is not None and number and limits is None:
             for place in range(0, draw_order(stream, nodes, trios, 3), 3):
                 if next_coin(stream):
                     _exchange_triangle(work, trios[place], trios[place + 1], trios[place + 2])
         advance(stream, work.schedule, nodes, number + 1)
-        _round(stream, nodes.n_trading // 2 * 2, trios, work)
+        _round(stream, nodes.n_paired, trios, work, limits)
 
 
 @subroutine
@@ -89,7 +94,13 @@ def _load(indptr: Index, indices: Index, lists: EdgeLists, turn: NDArray) -> Non
 
 
 @inline
-def _round(stream: Stream, n_paired: int, trios: Index | None, work: UndirectedBuffers) -> None:
+def _round(
+    stream: Stream,
+    n_paired: int,
+    trios: Index | None,
+    work: UndirectedBuffers,
+    limits: TradeLimits | None,
+) -> None:
     order, lists = work.schedule.order, work.lists
     for place in range(0, n_paired, 2):
         ahead = min(place + NODES_AHEAD, n_paired - 2)
@@ -97,9 +108,9 @@ def _round(stream: Stream, n_paired: int, trios: Index | None, work: UndirectedB
             prefetch(lists.ends, lists.first[node])
         a, b = order[place], order[place + 1]
         if trios is None:
-            _trade(stream, work, a, b, True)
+            _trade(stream, work, a, b, True, limits)
         else:
-            _trade_with_loops(stream, work, a, b)
+            _trade_with_loops(stream, work, a, b, limits)
     for node in order[n_paired:]:
         # An edge that stays moves towards the list's start, so it overwrites none that waits.
         for place in range(*_empty(work, node)):
@@ -107,10 +118,17 @@ def _round(stream: Stream, n_paired: int, trios: Index | None, work: UndirectedB
 
 
 @inline
-def _trade(stream: Stream, work: UndirectedBuffers, a: int, b: int, no_diagonal: bool) -> None:
+def _trade(
+    stream: Stream,
+    work: UndirectedBuffers,
+    a: int,
+    b: int,
+    no_diagonal: bool,
+    limits: TradeLimits | None,
+) -> None:
     deck = work.deck
     a, b, n_dealt, n_pool, n_shared, a_keeps_b, b_keeps_a = deal(
-        stream, work.lists.ends, a, _empty(work, a), b, _empty(work, b), no_diagonal, deck
+        stream, work.lists.ends, a, _empty(work, a), b, _empty(work, b), no_diagonal, deck, limits
     )
     for place in range(n_pool):
         _put(work, a if place < n_dealt else b, deck.pool[place])
@@ -122,14 +140,16 @@ def _trade(stream: Stream, work: UndirectedBuffers, a: int, b: int, no_diagonal:
 
 
 @subroutine
-def _trade_with_loops(stream: Stream, work: UndirectedBuffers, a: int, b: int) -> None:
+def _trade_with_loops(
+    stream: Stream, work: UndirectedBuffers, a: int, b: int, limits: TradeLimits | None
+) -> None:
     """Node b is dealt like any other neighbour, which exchanges {ab, bc} and {bb, ac}."""
     if next_coin(stream):
         a, b = b, a
     looped = _take(work, a, a)
     if _take(work, a, b):
         _append(work.lists, a, b)
-    _trade(stream, work, a, b, False)
+    _trade(stream, work, a, b, False, limits)
     if looped:
         _put(work, a, a)
 

@@ -10,8 +10,10 @@ from nullsig._jit.rng import Count, Stream, keep_state, next_coin, state_of
 from nullsig.data.cells import Cells, Kind
 from nullsig.nulls.swap.delta_swaps import (
     LinePair,
+    NodeLimits,
     SwapRules,
     WeightedGraph,
+    holds_still,
     mirror_of,
     new_pair,
     put,
@@ -20,6 +22,7 @@ from nullsig.nulls.swap.delta_swaps import (
 )
 from nullsig.nulls.swap.edge_lists import clear, new_store, overflowed, to_cells
 from nullsig.nulls.swap.heavy_lines import swap_with_corners, turn_cycle, unit_corners
+from nullsig.nulls.swap.limits import NO_LIMITS, Fixed, Limits, seen_from_rows
 from nullsig.nulls.swap.pairing import Index, Traders, advance, end_turn, new_schedule, traders
 
 
@@ -34,7 +37,7 @@ class Start(NamedTuple):
 class WeightedChain:
     """Runs that all begin at one matrix of counts or real weights."""
 
-    def __init__(self, start: Cells, kind: Kind) -> None:
+    def __init__(self, start: Cells, kind: Kind, limits: Limits = NO_LIMITS) -> None:
         assert start.values is not None
         self.shape = start.n_rows, start.n_columns
         first_column = 0 if kind.undirected else start.n_rows
@@ -46,10 +49,16 @@ class WeightedChain:
         sums = np.bincount(edges.ravel(), np.repeat(weights, 2), n_nodes)
         lengths = np.bincount(edges.ravel(), minlength=n_nodes)
         self.start = Start(edges, weights, lengths + lengths // 4 + 2)
-        self.rows, columns = traders(sums[: start.n_rows]), traders(sums[first_column:])
-        self.columns = columns._replace(lines=columns.lines + np.uint32(first_column))
+        self.rows = traders(sums[: start.n_rows], strata=limits.row_strata)
+        columns = traders(sums[first_column:], strata=limits.column_strata)
+        self.limits = None if limits.are_none else _node_limits(limits, first_column, n_nodes)
+        shift = np.uint32(first_column)
+        self.columns = columns._replace(
+            lines=columns.lines + shift, heaviest=columns.heaviest + shift
+        )
         no_diagonal = kind.no_diagonal
-        self.trio = _trio(*np.split(sums, 2)) if no_diagonal and not kind.undirected else None
+        turns_cycles = no_diagonal and not kind.undirected and limits.are_none
+        self.trio = _trio(*np.split(sums, 2)) if turns_cycles else None
         whole = kind.domain == "integer"
         corners = unit_corners(sums[self.rows.lines], sums[self.columns.lines]) if whole else 0
         rules = SwapRules(whole, kind.undirected, no_diagonal, first_column, corners)
@@ -59,7 +68,8 @@ class WeightedChain:
     def run(self, stream: Stream, rounds: int) -> Cells:
         """Trade on columns, rows, ..., columns. An odd `rounds` makes the whole run reversible."""
         at_start = stream.copy()
-        while not _run(stream, rounds, self.start, self.rows, self.columns, self.trio, self.work):
+        sides = self.rows, self.columns
+        while not _run(stream, rounds, self.start, *sides, self.trio, self.work, self.limits):
             # The same random numbers make the same run, so the store's size biases nothing.
             stream[:] = at_start
             n_places, listing = 2 * int(self.work.store.used[0]), self.work.rules.unit_corners > 0
@@ -69,6 +79,18 @@ class WeightedChain:
         cells = to_cells(store.lists, store.weights, self.shape, rules.undirected)
         assert cells.values is not None
         return cells._replace(values=cells.values.astype(np.int64)) if rules.whole else cells
+
+
+def _node_limits(limits: Limits, first_column: int, n_nodes: int) -> NodeLimits:
+    strata, (own, crossing) = np.zeros(n_nodes, np.int64), np.zeros((2, n_nodes), np.uint32)
+    if limits.row_strata is not None and limits.column_strata is not None:
+        strata[: len(limits.row_strata)] = limits.row_strata
+        strata[first_column:] = limits.column_strata
+    table = np.zeros((1, 1), bool)
+    if limits.fixed:
+        of_rows, crossing[first_column:], table = seen_from_rows(limits.fixed)
+        own[: len(of_rows)] = of_rows
+    return NodeLimits(strata, Fixed(own, crossing, table))
 
 
 def _trio(out_sums: NDArray, in_sums: NDArray) -> Index | None:
@@ -90,6 +112,7 @@ def _run(
     columns: Traders,
     trio: Index | None,
     work: WeightedGraph,
+    limits: NodeLimits | None,
 ) -> bool:
     """Return whether the store was large enough."""
     clear(work.store, start.rooms)
@@ -103,26 +126,28 @@ def _run(
         if trio is not None and number and next_coin(stream):
             turn_cycle(stream, work, trio, 0 if number % 2 else work.rules.first_column)
         elif number:
-            swap_with_corners(stream, work, side, following)
+            swap_with_corners(stream, work, limits, side, following)
         advance(stream, work.schedule, following, number + 1)
-        _round(stream, work, len(side.lines), side.n_trading // 2 * 2)
+        _round(stream, work, limits, len(side.lines), side.n_paired)
         if overflowed(work.store):
             return False
     return True
 
 
 @inline
-def _round(stream: Stream, work: WeightedGraph, n_lines: int, n_paired: int) -> None:
+def _round(
+    stream: Stream, work: WeightedGraph, limits: NodeLimits | None, n_lines: int, n_paired: int
+) -> None:
     order, pair = work.schedule.order, work.pair
     for place in range(0, n_paired, 2):
-        _trade(stream, work, order[place], order[place + 1])
+        _trade(stream, work, limits, order[place], order[place + 1])
     for place in range(n_paired, n_lines):
         for slot in range(_gather(work, order[place], pair.a, np.int64(0))):
             put(work, order[place], pair.crossing[slot], pair.a[slot])
 
 
 @inline
-def _trade(stream: Stream, work: WeightedGraph, a: int, b: int) -> None:
+def _trade(stream: Stream, work: WeightedGraph, limits: NodeLimits | None, a: int, b: int) -> None:
     """In a network that treats them apart, slots 0 and 1 are the lines that mirror a and b."""
     rules, pair = work.rules, work.pair
     loops = rules.undirected and not rules.no_diagonal
@@ -135,8 +160,9 @@ def _trade(stream: Stream, work: WeightedGraph, a: int, b: int) -> None:
         pair.a[slot] = pair.b[slot] = 0
     n_slots = _gather(work, b, pair.b, _gather(work, a, pair.a, n_apart))
     if loops:
-        n_apart = _open_loops(stream, pair, rules.whole)
-    shift_weights(stream, pair, n_apart, n_slots, rules.whole)
+        n_apart = _open_loops(stream, pair, limits, a, b, rules.whole)
+    n_open = n_slots if limits is None else _set_fixed_aside(pair, limits, a, b, n_apart, n_slots)
+    shift_weights(stream, pair, n_apart, n_open, rules.whole)
     for slot in range(n_slots):
         put(work, a, pair.crossing[slot], pair.a[slot])
         put(work, b, pair.crossing[slot], pair.b[slot])
@@ -161,8 +187,26 @@ def _gather(work: WeightedGraph, node: int, weights: NDArray, n_slots: Count) ->
     return int(np.int64(n_used))
 
 
+@inline
+def _set_fixed_aside(
+    pair: LinePair, limits: NodeLimits, a: int, b: int, first: int, stop: int
+) -> int:
+    """Move the slots with a fixed cell to the end, and return where they start."""
+    for slot in range(stop - 1, first - 1, -1):
+        if holds_still(limits, a, pair.crossing[slot]) | holds_still(
+            limits, b, pair.crossing[slot]
+        ):
+            stop -= 1
+            pair.crossing[slot], pair.crossing[stop] = pair.crossing[stop], pair.crossing[slot]
+            pair.a[slot], pair.a[stop] = pair.a[stop], pair.a[slot]
+            pair.b[slot], pair.b[stop] = pair.b[stop], pair.b[slot]
+    return stop
+
+
 @subroutine
-def _open_loops(stream: Stream, pair: LinePair, whole: bool) -> int:
+def _open_loops(
+    stream: Stream, pair: LinePair, limits: NodeLimits | None, a: int, b: int, whole: bool
+) -> int:
     """Make one of the two moves that change loops, and return how many slots stay apart.
 
     Either slot 1 trades like any other, which shifts between {ab, bc} and {bb, ac}, or weight
@@ -171,6 +215,10 @@ def _open_loops(stream: Stream, pair: LinePair, whole: bool) -> int:
     pair.a[1], pair.b[0] = pair.a[1] + pair.b[0], 0
     if next_coin(stream):
         return 1
+    if limits is not None and (
+        holds_still(limits, a, a) | holds_still(limits, a, b) | holds_still(limits, b, b)
+    ):
+        return 2
     looped, joined = min(pair.a[0], pair.b[1]), pair.a[1] // 2 if whole else pair.a[1] / 2
     new_looped, new_joined, state = redivide(state_of(stream), looped, joined, whole)
     keep_state(stream, state)

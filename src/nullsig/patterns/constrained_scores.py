@@ -1,0 +1,276 @@
+"""Itemset scores under a model with strata or fixed cells.
+
+It can have thousands of groups of rows. So an itemset visits only the parts of the model that have
+all its items, and a sample's itemset is dropped as soon as the rows so far explain its count.
+"""
+
+from math import exp, inf, sqrt
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from nullsig._jit import inline, kernel, subroutine
+from nullsig._jit.intrinsics import signed
+from nullsig.mining.itemsets import Itemsets
+from nullsig.models.constrained.model import ConstrainedModel
+from nullsig.patterns.poisson_binomial import Merger, Trials, first_of, log_tails, merged
+from nullsig.patterns.score_bound import binomial_rate, safe_rate
+from nullsig.patterns.scores import FEW_ITEMS, Blocks, fill_chances, score_itemset, sort_ranks
+
+GROUPS_AT_ONCE = 32
+ROWS_PER_COUNT = 4
+
+
+class Columns(NamedTuple):
+    """Column j occurs in `parts[starts[j]:starts[j + 1]]`. Columns go by rank, commonest first."""
+
+    starts: NDArray[np.int64]
+    parts: NDArray[np.int64]
+    first_blocks: NDArray[np.int64]
+    """Where the column's means begin, in each of those parts."""
+
+
+class Table(NamedTuple):
+    columns: Columns
+    row_starts: NDArray[np.int64]
+    rows: Blocks
+    """With all blocks' means in one row."""
+
+
+class Room(NamedTuple):
+    """For the groups of rows that one itemset meets."""
+
+    rows: Blocks
+    trials: Trials
+    ranks: NDArray[np.uint32]
+    """The itemset, in order."""
+    places: NDArray[np.int64]
+    """For each of its items, the part that the walk has reached. Then the group within that."""
+    in_order: NDArray[np.uint32]
+
+
+class ConstrainedScorer:
+    description = "the maximum-entropy model with the same constraints, corrected for row lengths"
+
+    def __init__(self, model: ConstrainedModel) -> None:
+        blocks, constraints = model.blocks, model.constraints
+        self.shape, self.is_rough = model.shape, model.shape[1] < FEW_ITEMS
+        self._rank_of_column = np.argsort(np.argsort(-constraints.column_sums, kind="stable"))
+        parts, columns = np.divmod(blocks.column_keys, blocks.n_columns)
+        across = blocks.column_group - blocks.column_starts[parts]
+        first_blocks = blocks.block_starts[parts] + across * np.diff(blocks.row_starts)[parts]
+        ranks, some_row = self._rank_of_column[columns], blocks.examples()[0]
+        order = np.argsort(ranks, kind="stable")
+        starts = np.searchsorted(ranks[order], np.arange(blocks.n_columns + 1))
+        variances = model.sum_variances()[0][some_row]
+        rows = Blocks(
+            means=model.distribution.mean(model.t)[None],
+            sizes=blocks.sizes()[0].astype(np.float64),
+            lengths=constraints.row_sums[some_row],
+            precisions=np.divide(1, variances, out=np.zeros(len(some_row)), where=variances > 0),
+        )
+        self._table = Table(
+            Columns(starts, parts[order], first_blocks[order]), blocks.row_starts, rows
+        )
+
+    def score(self, itemsets: Itemsets) -> tuple[NDArray, NDArray]:
+        """As `ItemsetScorer.score`."""
+        indptr, counts = (np.array(a, np.int64) for a in (itemsets.indptr, itemsets.counts))
+        expected, scores = counts.astype(np.float64), np.zeros(len(counts))
+        ranks = self._rank_of_column[itemsets.items].astype(np.uint32)
+        _score_all(self._table, Merger.empty(), indptr, ranks, counts, expected, scores)
+        return expected, scores
+
+    def improve(self, best: float, sizes: NDArray, items: NDArray, counts: NDArray) -> float:
+        return _lowest(
+            self._table, Merger.empty(), best, self._rank_of_column, sizes, items, counts
+        )
+
+    def pair_tails(self, a: ArrayLike, b: ArrayLike, counts: ArrayLike) -> tuple[NDArray, NDArray]:
+        """As `ItemsetScorer.pair_tails`, for flat arrays."""
+        pairs = self._rank_of_column[np.column_stack([a, b])].astype(np.uint32)
+        greater, less = np.empty((2, len(pairs)))
+        _pair_tails(self._table, Merger.empty(), pairs, np.asarray(counts, float), greater, less)
+        return greater, less
+
+
+@kernel
+def _score_all(
+    table: Table,
+    merger: Merger,
+    indptr: NDArray,
+    ranks: NDArray,
+    counts: NDArray,
+    expected: NDArray,
+    scores: NDArray,
+) -> None:
+    room = _new_room(2, len(table.rows.sizes))
+    for i in range(len(counts)):
+        own = ranks[indptr[i] : indptr[i + 1]]
+        if len(own) > len(room.ranks):
+            room = _new_room(2 * len(own), len(table.rows.sizes))
+        if len(own) > 1:
+            expected[i], scores[i] = _score(table, merger, room, own, float(counts[i]))
+
+
+@kernel
+def _lowest(
+    table: Table,
+    merger: Merger,
+    best: float,
+    rank_of_column: NDArray,
+    sizes: NDArray,
+    items: NDArray,
+    counts: NDArray,
+) -> float:
+    most_items, most_rows = 1, 1
+    for i in range(len(counts)):
+        most_items, most_rows = (
+            max(most_items, signed(sizes[i])),
+            max(most_rows, signed(counts[i])),
+        )
+    few, room = _new_room(most_items, GROUPS_AT_ONCE), _new_room(most_items, len(table.rows.sizes))
+    enough, reckoned_at, own = np.empty(most_rows + 1), np.ones(most_rows + 1), room.ranks.copy()
+    start = 0
+    for i in range(len(counts)):
+        size, count = signed(sizes[i]), signed(counts[i])
+        for place in range(size):
+            own[place] = rank_of_column[items[start + place]]
+        start += size
+        if size > 1 and reckoned_at[count] != best:
+            enough[count], reckoned_at[count] = _harmless_mean(float(count), safe_rate(best)), best
+        if size > 1 and not _reaches(table, few, own[:size], count, enough[count]):
+            best = min(best, _score(table, merger, room, own[:size], float(count))[1])
+    return best
+
+
+@kernel
+def _pair_tails(
+    table: Table, merger: Merger, pairs: NDArray, counts: NDArray, greater: NDArray, less: NDArray
+) -> None:
+    room = _new_room(2, len(table.rows.sizes))
+    for i in range(len(counts)):
+        greater[i], less[i] = _tails(table, merger, room, pairs[i], counts[i])
+
+
+@subroutine
+def _tails(
+    table: Table, merger: Merger, room: Room, pair: NDArray, count: float
+) -> tuple[float, float]:
+    _begin(table, room, pair)
+    trials = first_of(room.trials, _gather(table, room, 2))
+    for group in range(len(trials.sizes)):
+        trials.chances[group] = room.rows.means[0, group] * room.rows.means[1, group]
+    upper, lower = log_tails(merged(trials, merger), count, inf)
+    return exp(upper), exp(lower)
+
+
+@kernel
+def _new_room(n_items: int, n_groups: int) -> Room:
+    each = np.zeros((7, n_groups))
+    rows = Blocks(np.empty((n_items, n_groups)), each[0], np.zeros(n_groups, np.int64), each[1])
+    trials = Trials(each[2], each[3], each[4], each[5], each[6])
+    in_order = np.arange(n_items).astype(np.uint32)
+    return Room(rows, trials, in_order.copy(), np.zeros(n_items + 1, np.int64), in_order)
+
+
+@subroutine
+def _score(
+    table: Table, merger: Merger, room: Room, ranks: NDArray, count: float
+) -> tuple[float, float]:
+    _begin(table, room, ranks)
+    trials = first_of(room.trials, _gather(table, room, len(ranks)))
+    return score_itemset(room.rows, trials, room.in_order[: len(ranks)], count, merger)
+
+
+@subroutine
+def _harmless_mean(count: float, rate: float) -> float:
+    """With this much expected, and no row's chance counted above its cap, the rate is no higher.
+
+    These are steps 3 and 4 of `score_bound`. Leaving rows out can only thin the tail further.
+    """
+    low, high = 1e-20, max(count - 2, 0.5)
+    if not binomial_rate(high, high / (ROWS_PER_COUNT * count), count) <= rate:
+        return inf
+    for _ in range(12):
+        middle = sqrt(low * high)
+        is_enough = binomial_rate(middle, middle / (ROWS_PER_COUNT * count), count) <= rate
+        low, high = (low, middle) if is_enough else (middle, high)
+    return high
+
+
+@inline
+def _reaches(table: Table, room: Room, ranks: NDArray, count: int, enough: float) -> bool:
+    """Whether the rows' capped chances add up to `enough`."""
+    if enough == inf:
+        return False
+    _begin(table, room, ranks)
+    mean, cap = 0.0, enough / (ROWS_PER_COUNT * count)
+    n_groups = GROUPS_AT_ONCE
+    while mean < enough and n_groups == GROUPS_AT_ONCE:
+        n_groups = _gather(table, room, len(ranks))
+        trials = first_of(room.trials, n_groups)
+        fill_chances(room.rows, trials, room.in_order[: len(ranks)], 0.0)
+        for group in range(n_groups):
+            mean += (
+                trials.sizes[group] * min(trials.chances[group], cap) * (not trials.scales[group])
+            )
+    return mean >= enough
+
+
+@inline
+def _begin(table: Table, room: Room, ranks: NDArray) -> None:
+    for item in range(len(ranks)):
+        room.ranks[item] = ranks[item]
+    sort_ranks(room.ranks[: len(ranks)])
+    for item in range(len(ranks)):
+        room.places[item] = table.columns.starts[room.ranks[item]]
+    room.places[len(ranks)] = 0
+
+
+@subroutine
+def _gather(table: Table, room: Room, n_items: int) -> int:
+    """Fill the room with the next groups of rows in the parts that have every item. Count them."""
+    columns, rows, places, rarest = table.columns, table.rows, room.places, n_items - 1
+    n_groups, most = 0, len(room.rows.sizes)
+    while n_groups < most and places[rarest] < columns.starts[room.ranks[rarest] + 1]:
+        part = columns.parts[places[rarest]]
+        first, n_left = table.row_starts[part] + places[n_items], 0
+        if _all_occur(columns, room, rarest, part):
+            n_left = table.row_starts[part + 1] - first
+        n_new = min(n_left, most - n_groups)
+        for item in range(n_items if n_new else 0):
+            block = columns.first_blocks[places[item]] + places[n_items]
+            _copy(rows.means[0, block:], room.rows.means[item, n_groups:], n_new)
+        _copy(rows.sizes[first:], room.rows.sizes[n_groups:], n_new)
+        _copy(rows.sizes[first:], room.trials.sizes[n_groups:], n_new)
+        _copy(rows.lengths[first:], room.rows.lengths[n_groups:], n_new)
+        _copy(rows.precisions[first:], room.rows.precisions[n_groups:], n_new)
+        n_groups += n_new
+        places[n_items] = places[n_items] + n_new if n_new < n_left else 0
+        places[rarest] += n_new == n_left
+    return n_groups
+
+
+@inline
+def _copy(source: NDArray, target: NDArray, length: int) -> None:
+    for place in range(np.uint64(length)):
+        target[place] = source[place]
+
+
+@inline
+def _all_occur(columns: Columns, room: Room, n_items: int, part: int) -> bool:
+    """Move the first items' places on to this part. Each step of the search is twice the last."""
+    for item in range(n_items - 1, -1, -1):
+        place, stop = room.places[item], columns.starts[room.ranks[item] + 1]
+        step = 1
+        while step and place < stop and columns.parts[place] < part:
+            if place + step < stop and columns.parts[place + step] <= part:
+                place, step = place + step, 2 * step
+            else:
+                step //= 2
+        room.places[item] = place
+        if place == stop or columns.parts[place] != part:
+            return False
+    return True
