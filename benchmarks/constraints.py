@@ -1,4 +1,4 @@
-"""What strata, missing cells and known itemsets cost: `python benchmarks/constraints.py [PART ...]`.
+"""What granting more than the totals costs: `python benchmarks/constraints.py [PART ...]`.
 
 The parts are `samples`, `fit` and `missing`. Strata and panels are drawn at random.
 """

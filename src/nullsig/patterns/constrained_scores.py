@@ -4,6 +4,8 @@ It can have thousands of groups of rows. So an itemset visits only the parts of 
 all its items, and a sample's itemset is dropped as soon as the rows so far explain its count.
 """
 
+from functools import cached_property
+from itertools import pairwise
 from math import exp, inf, sqrt
 from typing import NamedTuple
 
@@ -12,13 +14,21 @@ from numpy.typing import ArrayLike, NDArray
 
 from nullsig._jit import inline, kernel, subroutine
 from nullsig._jit.intrinsics import signed
+from nullsig._jit.simd import lesser, load, spread, times, total
 from nullsig.mining.itemsets import Itemsets
 from nullsig.models.constrained.model import ConstrainedModel
 from nullsig.patterns.poisson_binomial import Merger, Trials, first_of, log_tails, merged
-from nullsig.patterns.score_bound import binomial_rate, safe_rate
-from nullsig.patterns.scores import FEW_ITEMS, Blocks, fill_chances, score_itemset, sort_ranks
+from nullsig.patterns.score_bound import (
+    FLOAT32_ROUNDING,
+    Bands,
+    binomial_rate,
+    least_chances,
+    make_bands,
+    safe_rate,
+)
+from nullsig.patterns.scores import FEW_ITEMS, Blocks, score_itemset, sort_ranks
 
-GROUPS_AT_ONCE = 32
+CLASSES_IN_BOUND = 8
 ROWS_PER_COUNT = 4
 
 
@@ -27,13 +37,24 @@ class Columns(NamedTuple):
 
     starts: NDArray[np.int64]
     parts: NDArray[np.int64]
-    first_blocks: NDArray[np.int64]
-    """Where the column's means begin, in each of those parts."""
+    groups: NDArray[np.int64]
+    """The column's group in each of those parts, counted from the part's first."""
+
+
+class Sheets(NamedTuple):
+    """A sheet is one set of the bands of `score_bound`, for one class of rows in one part."""
+
+    starts: NDArray[np.int64]
+    """Each part's first sheet."""
+    first_cells: NDArray[np.int64]
+    """Where a sheet's column groups begin in `bands.cells`. Its other arrays have a row a sheet."""
+    bands: Bands
 
 
 class Table(NamedTuple):
     columns: Columns
     row_starts: NDArray[np.int64]
+    block_starts: NDArray[np.int64]
     rows: Blocks
     """With all blocks' means in one row."""
 
@@ -46,7 +67,8 @@ class Room(NamedTuple):
     ranks: NDArray[np.uint32]
     """The itemset, in order."""
     places: NDArray[np.int64]
-    """For each of its items, the part that the walk has reached. Then the group within that."""
+    """For each of its items, the place in `Columns` that the walk has reached."""
+    cells: NDArray[np.int64]
     in_order: NDArray[np.uint32]
 
 
@@ -59,7 +81,6 @@ class ConstrainedScorer:
         self._rank_of_column = np.argsort(np.argsort(-constraints.column_sums, kind="stable"))
         parts, columns = np.divmod(blocks.column_keys, blocks.n_columns)
         across = blocks.column_group - blocks.column_starts[parts]
-        first_blocks = blocks.block_starts[parts] + across * np.diff(blocks.row_starts)[parts]
         ranks, some_row = self._rank_of_column[columns], blocks.examples()[0]
         order = np.argsort(ranks, kind="stable")
         starts = np.searchsorted(ranks[order], np.arange(blocks.n_columns + 1))
@@ -71,8 +92,13 @@ class ConstrainedScorer:
             precisions=np.divide(1, variances, out=np.zeros(len(some_row)), where=variances > 0),
         )
         self._table = Table(
-            Columns(starts, parts[order], first_blocks[order]), blocks.row_starts, rows
+            Columns(starts, parts[order], across[order]),
+            blocks.row_starts,
+            blocks.block_starts,
+            rows,
         )
+        fixed = constraints.fixed
+        self._classes = fixed.row_class[some_row] if fixed else np.zeros(len(some_row), np.int32)
 
     def score(self, itemsets: Itemsets) -> tuple[NDArray, NDArray]:
         """As `ItemsetScorer.score`."""
@@ -84,7 +110,14 @@ class ConstrainedScorer:
 
     def improve(self, best: float, sizes: NDArray, items: NDArray, counts: NDArray) -> float:
         return _lowest(
-            self._table, Merger.empty(), best, self._rank_of_column, sizes, items, counts
+            self._table,
+            self._sheets,
+            Merger.empty(),
+            best,
+            self._rank_of_column,
+            sizes,
+            items,
+            counts,
         )
 
     def pair_tails(self, a: ArrayLike, b: ArrayLike, counts: ArrayLike) -> tuple[NDArray, NDArray]:
@@ -93,6 +126,31 @@ class ConstrainedScorer:
         greater, less = np.empty((2, len(pairs)))
         _pair_tails(self._table, Merger.empty(), pairs, np.asarray(counts, float), greater, less)
         return greater, less
+
+    @cached_property
+    def _sheets(self) -> Sheets:
+        """A band's rows must share their fixed cells. Small classes are left out, which is safe."""
+        _, row_starts, block_starts, rows = self._table
+        sheets, starts = [], [0]
+        for (first, stop), blocks in zip(pairwise(row_starts), pairwise(block_starts), strict=True):
+            means, classes = (
+                rows.means[0, slice(*blocks)].reshape(-1, stop - first),
+                self._classes[first:stop],
+            )
+            sizes = np.bincount(classes, rows.sizes[first:stop])
+            for largest in np.argsort(-sizes)[: min(np.count_nonzero(sizes), CLASSES_IN_BOUND)]:
+                own = np.flatnonzero(classes == largest)
+                sheets.append(make_bands(means[:, own], *(each[first + own] for each in rows[1:])))
+            starts.append(len(sheets))
+        cells, sizes, lengths, precisions, of_row = zip(*sheets, strict=True)
+        bands = Bands(
+            np.concatenate(cells),
+            np.array(sizes),
+            np.array(lengths),
+            np.array(precisions),
+            of_row[0],
+        )
+        return Sheets(np.array(starts), np.cumsum([0, *map(len, cells)]), bands)
 
 
 @kernel
@@ -117,6 +175,7 @@ def _score_all(
 @kernel
 def _lowest(
     table: Table,
+    sheets: Sheets,
     merger: Merger,
     best: float,
     rank_of_column: NDArray,
@@ -130,7 +189,7 @@ def _lowest(
             max(most_items, signed(sizes[i])),
             max(most_rows, signed(counts[i])),
         )
-    few, room = _new_room(most_items, GROUPS_AT_ONCE), _new_room(most_items, len(table.rows.sizes))
+    room = _new_room(most_items, len(table.rows.sizes))
     enough, reckoned_at, own = np.empty(most_rows + 1), np.ones(most_rows + 1), room.ranks.copy()
     start = 0
     for i in range(len(counts)):
@@ -140,7 +199,7 @@ def _lowest(
         start += size
         if size > 1 and reckoned_at[count] != best:
             enough[count], reckoned_at[count] = _harmless_mean(float(count), safe_rate(best)), best
-        if size > 1 and not _reaches(table, few, own[:size], count, enough[count]):
+        if size > 1 and not _reaches(table, sheets, room, own[:size], count, enough[count]):
             best = min(best, _score(table, merger, room, own[:size], float(count))[1])
     return best
 
@@ -172,7 +231,8 @@ def _new_room(n_items: int, n_groups: int) -> Room:
     rows = Blocks(np.empty((n_items, n_groups)), each[0], np.zeros(n_groups, np.int64), each[1])
     trials = Trials(each[2], each[3], each[4], each[5], each[6])
     in_order = np.arange(n_items).astype(np.uint32)
-    return Room(rows, trials, in_order.copy(), np.zeros(n_items + 1, np.int64), in_order)
+    places = np.zeros(n_items, np.int64)
+    return Room(rows, trials, in_order.copy(), places, places.copy(), in_order)
 
 
 @subroutine
@@ -201,22 +261,27 @@ def _harmless_mean(count: float, rate: float) -> float:
 
 
 @inline
-def _reaches(table: Table, room: Room, ranks: NDArray, count: int, enough: float) -> bool:
+def _reaches(
+    table: Table, sheets: Sheets, room: Room, ranks: NDArray, count: int, enough: float
+) -> bool:
     """Whether the rows' capped chances add up to `enough`."""
     if enough == inf:
         return False
     _begin(table, room, ranks)
-    mean, cap = 0.0, enough / (ROWS_PER_COUNT * count)
-    n_groups = GROUPS_AT_ONCE
-    while mean < enough and n_groups == GROUPS_AT_ONCE:
-        n_groups = _gather(table, room, len(ranks))
-        trials = first_of(room.trials, n_groups)
-        fill_chances(room.rows, trials, room.in_order[: len(ranks)], 0.0)
-        for group in range(n_groups):
-            mean += (
-                trials.sizes[group] * min(trials.chances[group], cap) * (not trials.scales[group])
-            )
-    return mean >= enough
+    columns, (cells, sizes, lengths, precisions, of_row) = table.columns, sheets.bands
+    mean, cap = 0.0, spread(enough / (ROWS_PER_COUNT * count))
+    for place in _places_of_rarest(columns, room, len(ranks)):
+        part = columns.parts[place]
+        if _all_occur(columns, room, len(ranks), place):
+            for sheet in range(sheets.starts[part], sheets.starts[part + 1]):
+                for item in range(len(ranks)):
+                    room.cells[item] = sheets.first_cells[sheet] + columns.groups[room.places[item]]
+                bands = Bands(cells, sizes[sheet], lengths[sheet], precisions[sheet], of_row)
+                chances = least_chances(bands, room.cells, room.in_order, 0, len(ranks))
+                mean += total(times(lesser(chances, cap), load(bands.sizes, 0)))
+                if mean * (1 - FLOAT32_ROUNDING) >= enough:
+                    return True
+    return False
 
 
 @inline
@@ -226,30 +291,33 @@ def _begin(table: Table, room: Room, ranks: NDArray) -> None:
     sort_ranks(room.ranks[: len(ranks)])
     for item in range(len(ranks)):
         room.places[item] = table.columns.starts[room.ranks[item]]
-    room.places[len(ranks)] = 0
+
+
+@inline
+def _places_of_rarest(columns: Columns, room: Room, n_items: int) -> range:
+    rarest = room.ranks[n_items - 1]
+    return range(columns.starts[rarest], columns.starts[rarest + 1])
 
 
 @subroutine
 def _gather(table: Table, room: Room, n_items: int) -> int:
-    """Fill the room with the next groups of rows in the parts that have every item. Count them."""
-    columns, rows, places, rarest = table.columns, table.rows, room.places, n_items - 1
-    n_groups, most = 0, len(room.rows.sizes)
-    while n_groups < most and places[rarest] < columns.starts[room.ranks[rarest] + 1]:
-        part = columns.parts[places[rarest]]
-        first, n_left = table.row_starts[part] + places[n_items], 0
-        if _all_occur(columns, room, rarest, part):
-            n_left = table.row_starts[part + 1] - first
-        n_new = min(n_left, most - n_groups)
-        for item in range(n_items if n_new else 0):
-            block = columns.first_blocks[places[item]] + places[n_items]
-            _copy(rows.means[0, block:], room.rows.means[item, n_groups:], n_new)
-        _copy(rows.sizes[first:], room.rows.sizes[n_groups:], n_new)
-        _copy(rows.sizes[first:], room.trials.sizes[n_groups:], n_new)
-        _copy(rows.lengths[first:], room.rows.lengths[n_groups:], n_new)
-        _copy(rows.precisions[first:], room.rows.precisions[n_groups:], n_new)
-        n_groups += n_new
-        places[n_items] = places[n_items] + n_new if n_new < n_left else 0
-        places[rarest] += n_new == n_left
+    """Fill the room with the groups of rows in the parts that have every item. Count them."""
+    columns, rows, n_groups = table.columns, table.rows, 0
+    for place in _places_of_rarest(columns, room, n_items):
+        if _all_occur(columns, room, n_items, place):
+            part = columns.parts[place]
+            first, height = (
+                table.row_starts[part],
+                table.row_starts[part + 1] - table.row_starts[part],
+            )
+            for item in range(n_items):
+                block = table.block_starts[part] + columns.groups[room.places[item]] * height
+                _copy(rows.means[0, block:], room.rows.means[item, n_groups:], height)
+            _copy(rows.sizes[first:], room.rows.sizes[n_groups:], height)
+            _copy(rows.sizes[first:], room.trials.sizes[n_groups:], height)
+            _copy(rows.lengths[first:], room.rows.lengths[n_groups:], height)
+            _copy(rows.precisions[first:], room.rows.precisions[n_groups:], height)
+            n_groups += height
     return n_groups
 
 
@@ -260,11 +328,17 @@ def _copy(source: NDArray, target: NDArray, length: int) -> None:
 
 
 @inline
-def _all_occur(columns: Columns, room: Room, n_items: int, part: int) -> bool:
-    """Move the first items' places on to this part. Each step of the search is twice the last."""
-    for item in range(n_items - 1, -1, -1):
-        place, stop = room.places[item], columns.starts[room.ranks[item] + 1]
-        step = 1
+def _all_occur(columns: Columns, room: Room, n_items: int, of_rarest: int) -> bool:
+    """Move each item on to the rarest one's part. A step of that search is twice the last."""
+    room.places[n_items - 1], part = of_rarest, columns.parts[of_rarest]
+    for item in range(n_items - 2, -1, -1):
+        place, stop, step = room.places[item], columns.starts[room.ranks[item] + 1], 1
+        # Parts are distinct, so this is the furthest that it can be, and for a common item it is.
+        if (
+            place < stop
+            and columns.parts[min(place + part - columns.parts[place], stop - 1)] == part
+        ):
+            place = min(place + part - columns.parts[place], stop - 1)
         while step and place < stop and columns.parts[place] < part:
             if place + step < stop and columns.parts[place + step] <= part:
                 place, step = place + step, 2 * step

@@ -108,7 +108,7 @@ def fill_rates(
     start = 0
     for i in range(len(counts)):
         size = signed(sizes[i])
-        chances = _least_chances(bands, rank_of_column, items, start, size)
+        chances = least_chances(bands, rank_of_column, items, start, size)
         # Under this cap there are still as many rows as the count needs.
         caps[i] = cap = lane(chances, bands.of_row[uint64(counts[i] - 1)])
         rates[i] = total(times(lesser(chances, spread(cap)), load(bands.sizes, 0)))
@@ -119,7 +119,7 @@ def fill_rates(
 
 
 @inline
-def _least_chances(
+def least_chances(
     bands: Bands, rank_of_column: NDArray, items: NDArray, start: int, size: int
 ) -> Any:
     """Steps 1 and 2 for the columns `items[start:start + size]`, with a lane for each band."""

@@ -50,7 +50,8 @@ class CurveballChain:
             self.trios = self.trios[:0]
         self.limits: tuple[TradeLimits | None, TradeLimits | None] = None, None
         if fixed := limits.fixed:
-            of_rows = trade_limits(seen_from_rows(fixed), limits.known)
+            known = [sorted(items, key=column_sums.__getitem__) for items in limits.known]
+            of_rows = trade_limits(seen_from_rows(fixed), known)
             self.limits = of_rows, trade_limits(seen_from_columns(fixed))
         longest = max(start.n_rows, start.n_columns)
         order, cursor = np.empty((2, longest), np.uint32)

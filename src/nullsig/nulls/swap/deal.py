@@ -1,14 +1,15 @@
 """One Curveball trade: two binary lines deal out afresh the ones that they do not share."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from nullsig._jit import inline
+from nullsig._jit.intrinsics import signed
 from nullsig._jit.rng import Stream, shuffle_front
-from nullsig.nulls.swap.limits import Bans, Fixed, bans_of, completes, is_fixed, is_known
+from nullsig.nulls.swap.limits import Bans, Fixed, bans_of, completes, is_fixed, is_key
 from nullsig.nulls.swap.pairing import Index
 
 Span = tuple[np.uint64, np.uint64]
@@ -20,8 +21,6 @@ class Deck(NamedTuple):
     """All zero between trades."""
     pool: Index
     shared: Index
-    sorted_pool: Index
-    """Room for `_deal_within`."""
 
 
 class TradeLimits(NamedTuple):
@@ -30,7 +29,8 @@ class TradeLimits(NamedTuple):
 
 
 def trade_limits(fixed: Fixed, known: Sequence[list[int]] = ()) -> TradeLimits:
-    return TradeLimits(fixed, bans_of(known, len(fixed.crossing)))
+    """Each known itemset is looked for under its first item, which should be its rarest."""
+    return TradeLimits(fixed, bans_of(known, len(fixed.crossing), n_keys=1))
 
 
 class Deal(NamedTuple):
@@ -46,7 +46,7 @@ class Deal(NamedTuple):
 
 
 def new_deck(longest: int) -> Deck:
-    return Deck(np.zeros(longest + 1, np.uint8), *np.empty((3, longest + 1), np.uint32))
+    return Deck(np.zeros(longest + 1, np.uint8), *np.empty((2, longest + 1), np.uint32))
 
 
 @inline
@@ -83,71 +83,71 @@ def deal(
             if deck.shared[place] == a:
                 deck.shared[place] = deck.shared[n_shared]
     n_dealt = short[1] - short[0] - n_shared - np.uint64(a_keeps_b)
-    dealt = Deal(a, b, n_dealt, n_pool, n_shared, a_keeps_b, b_keeps_a)
     if limits is None:
         shuffle_front(stream, deck.pool, n_pool, n_dealt)
-    else:
-        _deal_within(stream, deck, dealt, limits)
+        return Deal(a, b, n_dealt, n_pool, n_shared, a_keeps_b, b_keeps_a)
+    # The long line's ones stand first, so this deal would change nothing.
+    dealt = Deal(b, a, n_pool - n_dealt, n_pool, n_shared, b_keeps_a, a_keeps_b)
+    if not _deal_within(stream, deck, dealt, limits):
+        for place in range(*short):
+            deck.marks[ones[place]] = 1
+        _split(ones, short, long, deck)
     return dealt
 
 
 @inline
-def _deal_within(stream: Stream, deck: Deck, dealt: Deal, limits: TradeLimits) -> None:
-    """A one stays if either line's cell is fixed. All stay if a row would gain a known itemset."""
-    (fixed, bans), pool, n_pool = limits, deck.pool, np.int64(dealt.n_pool)
-    n_dealt, is_guarded = np.int64(dealt.n_dealt), False
-    if len(bans.entries):
-        for place in range(dealt.n_pool):
-            is_guarded |= is_known(bans, pool[place])
-    if not is_guarded and fixed.own[dealt.a] == fixed.own[dealt.b]:
-        shuffle_front(stream, pool, n_pool, n_dealt)
-        return
-    # The ones of b stand first in the pool. Sorted, they are last, and held ones are at the ends.
-    first = _sort_out(fixed, dealt, pool[n_pool - n_dealt : n_pool], deck.sorted_pool, 0, 1)
-    n_held = _sort_out(fixed, dealt, pool[: n_pool - n_dealt], deck.sorted_pool, n_pool - 1, -1)
-    stop = n_pool - n_held
-    for place in range(dealt.n_pool):
-        pool[place] = deck.sorted_pool[place]
-    shuffle_front(stream, pool[first:], stop - first, n_dealt - first)
-    if is_guarded and (
-        _gains(bans, deck, dealt, pool[:n_dealt], pool[first:n_dealt])
-        or _gains(bans, deck, dealt, pool[n_dealt:n_pool], pool[n_dealt:stop])
-    ):
-        for place in range(first, stop):
-            pool[place] = deck.sorted_pool[place]
+def _deal_within(stream: Stream, deck: Deck, dealt: Deal, limits: TradeLimits) -> bool:
+    """A one stays if either line's cell is fixed. False means that a row gained a known itemset."""
+    (fixed, bans), pool = limits, deck.pool
+    first, middle, stop = 0, signed(dealt.n_dealt), signed(dealt.n_pool)
+    if fixed.own[dealt.a] != fixed.own[dealt.b]:
+        first = _hold_back(fixed, dealt, pool[:middle])
+        stop -= _hold_back(fixed, dealt, pool[middle:stop][::-1])
+    shuffle_front(stream, pool[first:stop][::-1], stop - first, stop - middle)
+    if not len(bans.entries):
+        return True
+    shared = deck.shared[: dealt.n_shared]
+    return not (
+        _gains(bans, deck.marks, shared, pool[:first], pool[first:middle])
+        or _gains(bans, deck.marks, shared, pool[stop : signed(dealt.n_pool)], pool[middle:stop])
+    )
 
 
 @inline
-def _sort_out(fixed: Fixed, dealt: Deal, ones: Index, into: Index, end: Any, step: int) -> int:
-    """Copy `ones` inward from the place `end`, with those that must stay first. Count those."""
-    held, free = end, end + step * (len(ones) - 1)
-    for one in ones:
-        stays = is_fixed(fixed, dealt.a, one) | is_fixed(fixed, dealt.b, one)
-        into[np.uint64(held if stays else free)] = one
-        held, free = held + step * stays, free - step * (not stays)
-    return (held - end) * step
+def _hold_back(fixed: Fixed, dealt: Deal, ones: Index) -> int:
+    """Move the ones that must stay to the start, and count them."""
+    n_held = np.uint64(0)
+    for place in range(np.uint64(len(ones))):
+        if is_fixed(fixed, dealt.a, ones[place]) | is_fixed(fixed, dealt.b, ones[place]):
+            ones[n_held], ones[place] = ones[place], ones[n_held]
+            n_held += np.uint64(1)
+    return signed(n_held)
 
 
 @inline
-def _gains(bans: Bans, deck: Deck, dealt: Deal, own: Index, movable: Index) -> bool:
-    """Whether a line with these ones, and the shared ones, has gained a known itemset."""
-    gains = is_marked = False
-    for one in movable:
-        if is_known(bans, one):
-            if not is_marked:
-                _mark(deck, dealt, own, 1)
-            gains, is_marked = gains or completes(bans, one, deck.marks), True
-    if is_marked:
-        _mark(deck, dealt, own, 0)
+def _gains(bans: Bans, marks: NDArray, shared: Index, held: Index, dealt: Index) -> bool:
+    """Whether a row with these ones has a whole known itemset, of which it was dealt a part."""
+    if not (_has_key(bans, dealt) | _has_key(bans, shared) | _has_key(bans, held)):
+        return False
+    gains = False
+    for ones, mark in ((shared, 1), (held, 1), (dealt, 2)):
+        for one in ones:
+            marks[one] = mark
+    for ones in (shared, held, dealt):
+        for one in ones:
+            gains = gains or (is_key(bans, one) and completes(bans, one, marks, 2))
+    for ones in (shared, held, dealt):
+        for one in ones:
+            marks[one] = 0
     return gains
 
 
 @inline
-def _mark(deck: Deck, dealt: Deal, own: Index, mark: int) -> None:
-    for one in own:
-        deck.marks[one] = mark
-    for place in range(dealt.n_shared):
-        deck.marks[deck.shared[place]] = mark
+def _has_key(bans: Bans, ones: Index) -> bool:
+    found = False
+    for place in range(np.uint64(len(ones))):
+        found |= is_key(bans, ones[place])
+    return found
 
 
 @inline

@@ -37,17 +37,18 @@ def is_fixed(fixed: Fixed, line: Count, crossing: Count) -> bool:
 
 
 class Bans(NamedTuple):
-    """For each column, the known itemsets that it is in. No row may gain one."""
+    """For each column, the known itemsets that it is a key to. No row may gain one."""
 
     starts: NDArray[np.uint32]
     """Column j has `entries[starts[j]:starts[j + 1]]`: each itemset's size, and then its items."""
     entries: NDArray[np.uint32]
 
 
-def bans_of(known: Sequence[list[int]], n_columns: int) -> Bans:
+def bans_of(known: Sequence[list[int]], n_columns: int, n_keys: int | None = None) -> Bans:
+    """An itemset's keys are its first `n_keys` items, or else all."""
     of_item: dict[int, list[int]] = {}
     for items in known:
-        for item in items:
+        for item in items[:n_keys]:
             of_item.setdefault(item, []).extend([len(items), *items])
     lengths = np.zeros(n_columns + 1, np.uint32)
     lengths[[item + 1 for item in of_item]] = [len(own) for own in of_item.values()]
@@ -56,20 +57,20 @@ def bans_of(known: Sequence[list[int]], n_columns: int) -> Bans:
 
 
 @inline
-def is_known(bans: Bans, item: Count) -> bool:
+def is_key(bans: Bans, item: Count) -> bool:
     return bans.starts[item] != bans.starts[item + np.uint32(1)]
 
 
 @subroutine
-def completes(bans: Bans, item: Count, holds: NDArray) -> bool:
-    """Whether a row that `holds` these columns has a whole known itemset with `item` in it."""
+def completes(bans: Bans, item: Count, marks: NDArray, wanted: int) -> bool:
+    """Whether all of one of this key's itemsets is marked, and some item with the `wanted` mark."""
     place = np.int64(bans.starts[item])
     while place < bans.starts[item + np.uint32(1)]:
         stop = place + 1 + bans.entries[place]
-        place += 1
-        while place < stop and holds[bans.entries[place]]:
-            place += 1
-        if place == stop:
+        place, is_wanted = place + 1, False
+        while place < stop and marks[bans.entries[place]]:
+            place, is_wanted = place + 1, is_wanted or marks[bans.entries[place]] == wanted
+        if place == stop and is_wanted:
             return True
         place = stop
     return False

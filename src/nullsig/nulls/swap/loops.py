@@ -201,7 +201,7 @@ def _shift(
 def _gains_an_itemset(table: NDArray, rules: Rules, lines: NDArray, first: int, stop: int) -> bool:
     for k in range(first, stop):
         row, column = _cell(lines, k)
-        if table[row, column] and completes(rules.bans, column, table[row]):
+        if table[row, column] and completes(rules.bans, column, table[row], 1):
             return True
     return False
 
