@@ -21,7 +21,14 @@ def summary_of(observed, samples=99, alpha=0.05, mean=20, null="swap", mixing=No
     dataset = {"domain": "binary", "network": None, "self_loops": False, "variables": {}}
     comparison = Comparison(null, "", rows, {"keeps": TOTALS, "hint": ""}, 49, [], mixing)
     settings = {"alpha": alpha, "min_count": 3}
-    return Summary("d", dataset, settings, {"free_cells": free, "keeps": TOTALS}, [comparison], {})
+    return Summary(
+        "d",
+        dataset,
+        settings,
+        {"only_totals": True, "known_from_data": False, "free_cells": free, "keeps": TOTALS},
+        [comparison],
+        {},
+    )
 
 
 def words(summary):

@@ -19,6 +19,8 @@ from nullsig.patterns.scorers import scorer_for
 from nullsig.registry import TOTAL, statistic_entry
 
 MOST_PATTERNS = 24
+MOST_ITEMS = 8
+"""A longer itemset is a few bulk rows, and says nothing about other groups."""
 COLUMNS = ["group", "statistic", "itemset", "observed", "expected", "ratio", "leads"]
 
 
@@ -85,7 +87,8 @@ def side_by_side(groups: Mapping[str, tuple[Dataset, Summary]]) -> pd.DataFrame:
 
 def _leading(summary: Summary) -> list[tuple[str, ...]]:
     """The short list, and the clearest pairs in both directions, in turn."""
-    lists = [(summary.itemsets or {}).get("tiles", [])]
+    tiles = (summary.itemsets or {}).get("tiles", [])
+    lists = [[line for line in tiles if line["size"] <= MOST_ITEMS]]
     lists += [summary.pairs[way]["best"] for way in ("attracting", "avoiding") if summary.pairs]
     lines = filter(None, chain.from_iterable(zip_longest(*lists)))
     return list(dict.fromkeys(tuple(sorted(line["labels"])) for line in lines))

@@ -67,7 +67,8 @@ class Constraints:
         if self.known:
             noun = "known group" if self.kind.network else "known itemset"
             granted.append(counted(len(self.known), noun))
-        return ", and ".join(granted) if len(granted) == 2 and self.strata else listed(granted)
+        needs_comma = len(granted) == 2 and self.strata and not self.kind.network
+        return ", and ".join(granted) if needs_comma else listed(granted)
 
     @property
     def allowed_matrices(self) -> str:
@@ -100,7 +101,7 @@ class Constraints:
             return [f"{totals} within each {self.strata.name or 'stratum'}"]
         links = "weights" if self.kind.weighted else "links"
         groups = f"{self.strata.name} groups".lstrip()
-        return [totals, f"{links} within and between the {groups}"]
+        return [totals, f"{links} between {groups}"]
 
     def to_archive(self) -> tuple[dict[str, Any], dict[str, NDArray]]:
         header = {"kind": self.kind._asdict(), "n_missing": self.n_missing, "known": self.known}

@@ -27,7 +27,7 @@ RECORDS, LEVELS = 200, {"a": 2, "b": 3, "c": 2, "d": 2}
 def draw_matrix(
     kind: Kind, rng: Generator, strength: float, shifts: NDArray | float = 0
 ) -> NDArray:
-    """`shifts`, between 0 and 1, move the cells' natural parameters."""
+    """`shifts` move the cells' natural parameters."""
     if kind.domain == "binary":
         odds = np.exp(_effects(kind, (-1.0, 0.2), (-1.8, -0.2)) + 2 * shifts)
         odds *= _blocks(odds.shape, strength)
@@ -61,7 +61,7 @@ def draw_constrained(
     rows, columns = np.indices(_shape(kind))
     if key == "strata":
         strata = rows[:, 0] % 2
-        return draw(1.0 * (rows % 2 == columns % 2)), strata
+        return draw((rows % 2 == columns % 2) - (0 if kind.weighted else 0.8)), strata
     cells = draw(0)
     if key == "missing":
         is_missing = ((rows % 4 == 0) & (columns % 4 == 1)) | ((rows % 4 == 1) & (columns % 4 == 0))

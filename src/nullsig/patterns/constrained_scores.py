@@ -13,8 +13,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from nullsig._jit import inline, kernel, subroutine
-from nullsig._jit.intrinsics import signed
+from nullsig._jit.intrinsics import CHUNK, signed
 from nullsig._jit.simd import lesser, load, spread, times, total
+from nullsig.data.knowledge import ZERO
 from nullsig.mining.itemsets import Itemsets
 from nullsig.models.constrained.model import ConstrainedModel
 from nullsig.patterns.poisson_binomial import Merger, Trials, first_of, log_tails, merged
@@ -28,7 +29,6 @@ from nullsig.patterns.score_bound import (
 )
 from nullsig.patterns.scores import FEW_ITEMS, Blocks, score_itemset, sort_ranks
 
-CLASSES_IN_BOUND = 8
 ROWS_PER_COUNT = 4
 
 
@@ -42,7 +42,7 @@ class Columns(NamedTuple):
 
 
 class Sheets(NamedTuple):
-    """A sheet is one set of the bands of `score_bound`, for one class of rows in one part."""
+    """A sheet is one set of the bands of `score_bound`, for some rows of one part."""
 
     starts: NDArray[np.int64]
     """Each part's first sheet."""
@@ -97,8 +97,11 @@ class ConstrainedScorer:
             blocks.block_starts,
             rows,
         )
-        fixed = constraints.fixed
-        self._classes = fixed.row_class[some_row] if fixed else np.zeros(len(some_row), np.int32)
+        self._panels = np.zeros(len(some_row), np.int64)
+        if constraints.fixed and constraints.n_missing:
+            zeros = np.packbits(constraints.fixed.states == ZERO, axis=1)
+            panels = np.unique(zeros, axis=0, return_inverse=True)[1].ravel()
+            self._panels = panels[constraints.fixed.row_class[some_row]]
 
     def score(self, itemsets: Itemsets) -> tuple[NDArray, NDArray]:
         """As `ItemsetScorer.score`."""
@@ -129,17 +132,12 @@ class ConstrainedScorer:
 
     @cached_property
     def _sheets(self) -> Sheets:
-        """A band's rows must share their fixed cells. Small classes are left out, which is safe."""
+        """One missing cell would bring a band's chance to 0, so its rows share theirs."""
         _, row_starts, block_starts, rows = self._table
         sheets, starts = [], [0]
         for (first, stop), blocks in zip(pairwise(row_starts), pairwise(block_starts), strict=True):
-            means, classes = (
-                rows.means[0, slice(*blocks)].reshape(-1, stop - first),
-                self._classes[first:stop],
-            )
-            sizes = np.bincount(classes, rows.sizes[first:stop])
-            for largest in np.argsort(-sizes)[: min(np.count_nonzero(sizes), CLASSES_IN_BOUND)]:
-                own = np.flatnonzero(classes == largest)
+            means = rows.means[0, slice(*blocks)].reshape(-1, stop - first)
+            for own in _by_sheet(self._panels[first:stop]):
                 sheets.append(make_bands(means[:, own], *(each[first + own] for each in rows[1:])))
             starts.append(len(sheets))
         cells, sizes, lengths, precisions, of_row = zip(*sheets, strict=True)
@@ -151,6 +149,14 @@ class ConstrainedScorer:
             of_row[0],
         )
         return Sheets(np.array(starts), np.cumsum([0, *map(len, cells)]), bands)
+
+
+def _by_sheet(panels: NDArray) -> list[NDArray]:
+    """The groups of each large panel, and then the others, so few at a time that none merge."""
+    is_large = np.bincount(panels) > CHUNK
+    others = np.flatnonzero(~is_large[panels])
+    large = [np.flatnonzero(panels == panel) for panel in np.flatnonzero(is_large)]
+    return large + [others[start : start + CHUNK] for start in range(0, len(others), CHUNK)]
 
 
 @kernel

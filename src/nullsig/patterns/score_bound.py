@@ -63,6 +63,8 @@ def make_bands(means: NDArray, sizes: NDArray, lengths: NDArray, precisions: NDA
 
 def _band_starts(lengths: NDArray) -> NDArray:
     """Cut falling lengths into at most `CHUNK` runs, each within as small a ratio as will do."""
+    if len(lengths) <= CHUNK:
+        return np.arange(len(lengths))
     logs, step = np.log(lengths + 0.5), 0.01
     while True:
         starts = np.unique((logs[0] - logs) // step, return_index=True)[1]

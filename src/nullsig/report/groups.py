@@ -11,7 +11,7 @@ from nullsig.report.results_folder import GROUPS
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-ITEMS_NAMED = 6
+ITEMS_NAMED = 3
 STRONGEST_SHADE = 3
 """As log2 of observed over expected."""
 
