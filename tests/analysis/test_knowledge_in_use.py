@@ -6,7 +6,7 @@ import pytest
 from scipy import sparse
 
 import nullsig
-from tests.pipeline.runs import command, read_table, run, write_config
+from tests.pipeline.runs import change_times, command, read_table, run, write_config
 
 PAIRS_ONLY = {"statistics": "s2bar", "nulls": "swap", "samples": 199, "pair_items": 50}
 BUNDLES = [[0, 1, 2], [3, 4, 5], [6, 7, 8]]
@@ -129,7 +129,9 @@ def test_groups_are_the_same_in_the_library_the_command_and_snakemake(tmp_path):
     assert float(bundle.ratio["<winter>"]) > 3 > 1.5 > float(bundle.ratio["summer"])
     page = (tmp_path / "results/report.html").read_text("utf-8")
     assert "<th>&lt;winter&gt;</th>" in page
-    assert "Nothing to be done" in run(tmp_path, "--dry-run").stdout
+    before = change_times(tmp_path / "results/shop.summer")
+    run(tmp_path)
+    assert change_times(tmp_path / "results/shop.summer") == before
 
 
 @pytest.mark.slow

@@ -117,7 +117,7 @@ def _constrained_case(key: str, form: str) -> Case:
 
     granted = {"strata": "strata", "missing": "missing cells", "known": "a known pattern"}[key]
     title = f"{'table of Poisson counts' if is_poisson else kind}, with {granted}"
-    return Case(title, draw, _test_single_counts if is_poisson else _test_matrix)
+    return Case(title, draw, _test_single_counts if is_poisson else _test_swaps)
 
 
 def _with(data: Any, **keys: Any) -> Dataset:
@@ -133,6 +133,14 @@ def _test_matrix(data: Dataset, keys: dict[str, int]) -> Iterator[Outcome]:
         yield outcome._replace(null="swap, one round")
     if data.kind == Kind():
         yield from _verdicts(data, ["c_score", "s2bar", "nodf"], ["swap", "maxent"], keys)
+        yield from _patterns(data, "swap", keys)
+
+
+def _test_swaps(data: Dataset, keys: dict[str, int]) -> Iterator[Outcome]:
+    if data.kind == Kind():
+        keys = keys | {"min_count": MIN_COUNT}
+    yield from _verdicts(data, ["chi2"] if data.kind.weighted else None, ["swap"], keys)
+    if data.kind == Kind():
         yield from _patterns(data, "swap", keys)
 
 

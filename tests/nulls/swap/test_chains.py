@@ -228,13 +228,13 @@ def test_moves_of_single_counts_keep_a_run_uniform_and_reversible(kind, monkeypa
 
 
 @numba.njit
-def corners_without_trades(stream, rounds, start, rows, columns, trio, work):
+def corners_without_trades(stream, rounds, start, rows, columns, trio, work, limits):
     clear(work.store, start.rooms)
     work.schedule.turn[:] = np.arange(len(start.rooms))
     for edge in range(len(start.weights)):
         put(work, start.edges[edge, 1], start.edges[edge, 0], start.weights[edge])
     for _ in range(rounds):
-        swap_with_corners(stream, work, rows, columns)
+        swap_with_corners(stream, work, limits, rows, columns)
     return not overflowed(work.store)
 
 

@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from nullsig._jit import inline, kernel, subroutine
 from nullsig._jit.rng import Stream, draw_below, keep_state, next_unit, state_of
@@ -79,7 +78,10 @@ def dense(cells: Cells) -> NDArray[np.float64]:
 
 
 def sparse(table: NDArray, value_type: type | None) -> Cells:
-    return Cells.from_csr(csr_array(table), value_type)
+    places, (n_rows, n_columns) = np.flatnonzero(table != 0), table.shape
+    indptr = np.searchsorted(places, np.arange(n_rows + 1) * n_columns).astype(np.int32)
+    values = None if value_type is None else table.ravel()[places].astype(value_type)
+    return Cells(indptr, (places % n_columns).astype(np.int32), n_columns, values)
 
 
 @kernel
