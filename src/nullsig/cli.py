@@ -15,6 +15,7 @@ from nullsig._package import DEMO_CONFIG, STARTER_CONFIG
 from nullsig.errors import ConfigError, NullsigError
 
 EXISTING_PATH = click.Path(exists=True, path_type=Path)
+JOINED_BY = {"known": ";", "missing": ",", "strata": "", "by": ""}
 out_flag = click.option("--out", metavar="DIR", help="The results folder.  [default: results]")
 cores_flag = click.option(
     "--cores", "-c", type=click.IntRange(min=1), help="Cores to use.  [default: all]"
@@ -43,9 +44,19 @@ def _flag(key: str, field: Any) -> click.Option:
     names, about = [f"--{key.replace('_', '-')}"], " ".join(field.description.split())
     if field.default is False:
         return click.Option(names, is_flag=True, default=None, help=about)
+    if key in JOINED_BY:
+        return click.Option(names, metavar="VALUE", multiple=True, callback=_joined, help=about)
     if field.default:
         about += f"  [default: {field.default}]"
     return click.Option(names, metavar="VALUE", help=about)
+
+
+def _joined(_: click.Context, flag: click.Parameter, values: tuple[str, ...]) -> str | None:
+    """To keep only the last would silently grant less than was asked."""
+    mark = JOINED_BY[str(flag.name)]
+    if len(values) > 1 and (not mark or any(value.endswith(".tsv") for value in values)):
+        raise click.BadParameter("give one column, or one file.")
+    return mark.join(values) if values else None
 
 
 def given(flags: dict[str, Any]) -> dict[str, Any]:
@@ -119,14 +130,19 @@ def inspect(file: Path, as_json: bool, **flags: Any) -> None:
     """Show how a file is read."""
     import json
 
+    from nullsig.io.api import for_each_level
     from nullsig.report.wording import description_text
 
-    description = nullsig.read(file, **given(flags)).describe()
-    click.echo(
-        json.dumps(description, indent=2, ensure_ascii=False)
-        if as_json
-        else description_text(file.name, description)
-    )
+    read = nullsig.read(file, **given(flags))
+    described = for_each_level(read, lambda data: data.describe())
+    if as_json:
+        click.echo(json.dumps(described, indent=2, ensure_ascii=False))
+    elif isinstance(read, dict):
+        click.echo(
+            "\n".join(description_text(read[level].name, described[level]) for level in read)
+        )
+    else:
+        click.echo(description_text(file.name, described))
 
 
 @commands.command()

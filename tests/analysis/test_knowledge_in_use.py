@@ -118,20 +118,39 @@ def test_groups_are_the_same_in_the_library_the_command_and_snakemake(tmp_path):
     assert command("test", "shop.csv", *flags, cwd=tmp_path).returncode == 0
     write_config(tmp_path, {"by": "season"})
     run(tmp_path)
-    for file in ("pvalues.tsv", "shop/groups.tsv", "shop.summer/itemsets.tsv"):
+    for file in ("pvalues.tsv", "shop.by-season/groups.tsv", "shop.season-summer/itemsets.tsv"):
         assert (
             len({(tmp_path / out / file).read_text() for out in ("library", "command", "results")})
             == 1
         )
-    lines = read_table(tmp_path / "results/shop/groups.tsv").set_index(["itemset", "group"])
+    lines = read_table(tmp_path / "results/shop.by-season/groups.tsv").set_index(
+        ["itemset", "group"]
+    )
     bundle = lines.loc['["i0", "i1", "i2"]']
     assert bundle.leads.to_dict() == {"<winter>": True, "summer": False}
     assert float(bundle.ratio["<winter>"]) > 3 > 1.5 > float(bundle.ratio["summer"])
     page = (tmp_path / "results/report.html").read_text("utf-8")
     assert "<th>&lt;winter&gt;</th>" in page
-    before = change_times(tmp_path / "results/shop.summer")
+    before = change_times(tmp_path / "results/shop.season-summer")
     run(tmp_path)
-    assert change_times(tmp_path / "results/shop.summer") == before
+    assert change_times(tmp_path / "results/shop.season-summer") == before
+
+
+def test_a_level_that_is_gone_leaves_the_report_and_the_others_stay(tmp_path):
+    keys = {"samples": 39, "statistics": "nodf", "nulls": "swap", "patterns": False}
+    for levels in ("ab", "ac"):
+        groups = nullsig.analyse(bundles(1)[:40], name="shop", by=list(levels) * 20, **keys)
+        groups.write(tmp_path)
+    nullsig.analyse(bundles(2)[:40], name="other", **keys).write(tmp_path)
+    assert set(read_table(tmp_path / "pvalues.tsv").dataset) == {"shop.a", "shop.c", "other"}
+    assert "<th>c</th>" in (tmp_path / "report.html").read_text("utf-8")
+
+
+def test_a_known_pair_has_no_maxent_p_value():
+    pairs = nullsig.find_patterns(bundles(1)[:300, :9], known=[[0, 1]], samples=19).pairs
+    is_known = pairs.item_a + pairs.item_b == 1
+    assert (pairs.maxent_p_less.isna() == is_known).all()
+    assert (pairs["count"] == pairs.expected)[is_known].all()
 
 
 @pytest.mark.slow

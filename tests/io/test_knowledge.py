@@ -4,8 +4,10 @@ import networkx
 import numpy as np
 import pandas as pd
 import pytest
+from click.testing import CliRunner
 
 import nullsig
+from nullsig.cli import commands
 from nullsig.errors import NullsigError
 from nullsig.io.api import as_datasets
 
@@ -54,6 +56,8 @@ def test_strata_are_a_column_of_the_data_and_no_item(saved, text, keys):
         ("id,age,site\nr4,1,S\nspare,2,\nr1,3,N\nr2,4,S\nr3,5,N\nr3,5,N\n", "site"),
         ("Sites of 2024\n\nID;Age;SITE\nr1;1;N\n\nr2;2; S\nr3;3;N\nr4;4;S\n", "site"),
         ('"age" "site"\n"r1" 1 "N"\n"r2" 2 "S"\n"r3" 3 "N"\n"r4" 4 "S"\n', "site"),
+        ("Table S1,\nid,site\nr1,N\nr2,S\nr3,N\nr4,S\n", "site"),
+        ('"","id","site"\n"1","r2","S"\n"2","r1","N"\n"3","r3","N"\n"4","r4","S"\n', "site"),
         ("r1 N\nr2 S\nr3 N\nr4 S\n", 2),
         ("id\tsite\nr1\tN\nr2\tS\nr3\tN\nr4\tS\n", 2),
     ],
@@ -77,6 +81,32 @@ def test_data_in_memory_takes_values_series_frames_and_node_attributes():
         (graph, {"strata": "site"}),
     ]:
         assert strata_of(as_datasets(data, keys)) == list("NSNS")
+
+
+def test_numbered_rows_are_joined_by_their_own_numbers(saved):
+    frame = pd.DataFrame(CELLS, [1, 2, 3, 4])
+    for attributes in (
+        pd.DataFrame({"id": [1, 2, 3, 4, np.nan], "site": list("NSNSS")}),
+        pd.DataFrame({"rank": [4, 1, 3, 2], "site": list("NSNS")}, frame.index),
+        saved('"","id","site"\n"1",4,"S"\n"2",1,"N"\n"3",2,"S"\n"4",3,"N"\n'),
+    ):
+        data = as_datasets(frame, {"attributes": attributes, "strata": "site"})
+        assert strata_of(data) == list("NSNS")
+    assert strata_of(as_datasets(CELLS, {"strata": pd.Series(list("NSNS"))[::-1]})) == list("NSNS")
+    assert missing_of(as_datasets(frame, {"missing": (frame == 0)[::-1]}))[0] == [0, 1]
+
+
+def test_the_datas_own_column_comes_before_that_of_the_attributes(saved):
+    text, other = WITH_SITE.replace("N", "1").replace("S,", "2,"), "id,site\nr1,7\nr2,7\n"
+    data = nullsig.read(saved(text), attributes=saved(other, "rows.csv"), strata="site")
+    assert (data.matrix.toarray().tolist(), strata_of(data)) == (CELLS, list("1212"))
+
+
+def test_inspect_shows_each_group_and_joins_repeated_flags(saved):
+    flags = ["inspect", str(saved(WITH_SITE)), "--known", "a,b", "--known", "a,c", "--by", "site"]
+    printed = CliRunner().invoke(commands, flags).output
+    assert "data.site-S (matrix): a binary table of 2 rows" in printed
+    assert "Took 2 lists of items as known" in printed
 
 
 def test_a_graph_file_has_its_nodes_attributes(tmp_path):
@@ -125,7 +155,7 @@ def test_known_itemsets_come_as_lists_text_or_tiles(saved):
 @pytest.mark.parametrize(("text", "keys"), [(WITH_SITE, {}), (LONG, LONG_KEYS)])
 def test_a_group_is_what_where_would_read(saved, text, keys):
     groups = nullsig.read(saved(text), by="site", **keys)
-    assert [each.name for each in groups.values()] == ["data.N", "data.S"]
+    assert [each.name for each in groups.values()] == ["data.site-N", "data.site-S"]
     for level, data in groups.items():
         alone = nullsig.read(saved(text), where=f"site == '{level}'", ignore_columns="site", **keys)
         assert (data.row_labels, data.column_labels) == (alone.row_labels, alone.column_labels)
@@ -150,6 +180,7 @@ def test_records_get_their_strata_in_every_term(saved):
         (LONG + "r4,a,N\n", LONG_KEYS | {"strata": "site"}, "row 'r4' has more than one value"),
         (WITH_SITE, {"strata": "site", "transpose": True}, "has to be one of `attributes`"),
         ("a,b\nb,c\n", {"network": "directed", "format": "edges", "by": 1}, "one of `attributes`"),
+        (WITH_SITE.replace("0,S,1", "0,s,1"), {"strata": "site"}, "could be one level or two"),
         (MATRIX, {"known": "a,bb"}, "unknown item 'bb'. Did you mean 'b'"),
         (MATRIX, {"known": "a,b,c"}, "no row holds all of 'a', 'b', 'c'"),
         (MATRIX, {"known": "a"}, "two items or more"),

@@ -22,6 +22,7 @@ from nullsig._snakemake.store import Cost, WorkStore
 from nullsig.analysis.threads import split
 from nullsig.config.options import AnalysisOptions
 from nullsig.config.reading import KnowledgeOptions, ReadOptions
+from nullsig.config.run import group_name
 from nullsig.errors import ConfigError, InputError, NullsigError, explain_error
 from nullsig.report.results_folder import GROUPS, SHARED_FILES
 
@@ -116,14 +117,14 @@ class Job:
         if not names:
             sys.exit(failure_text(failures))
         with_others = plan.config_file is None
-        groups = [
+        compared = [
             self._compare(name) for name in plan.sources if plan.groups_of(name).keys() - failures
         ]
         text = write_shared_files(
-            plan.results, names, failures, plan.config, with_others=with_others, groups=groups
+            plan.results, names, failures, plan.config, with_others=with_others
         )
         files = [plan.out / file for file in SHARED_FILES]
-        files += [plan.out / each["name"] / GROUPS for each in groups]
+        files += [plan.out / name / GROUPS for name in compared]
         write_json(plan.folder / "shared_files.json", checksums(plan.out, files))
         write_text(plan.folder / "failures.txt", failure_text(failures))
         write_text(plan.folder / "verdicts.txt", f"{text}Report: {files[0]}\n")
@@ -136,20 +137,22 @@ class Job:
             raise NullsigError(f"{name} has no {file}: its data or its keys give none.")
         os.utime(self.plan.out / name / file)
 
-    def _compare(self, name: str) -> dict[str, Any]:
-        """Set a source's groups side by side."""
+    def _compare(self, name: str) -> str:
+        """Set a source's groups side by side, and return the name of that table's folder."""
         from nullsig.analysis.groups import side_by_side
         from nullsig.analysis.summary import Summary
         from nullsig.report.groups import write_groups
 
-        datasets, finished = _read(self.plan, name), {}
-        for group, level in self.plan.groups_of(name).items():
-            if not self.plan.has_failed(group):
-                record = self.plan.results.record(group, self.plan.keys(group).results)
-                if not record:
-                    raise OSError(f"{group} or its files changed during the run. Run it again.")
-                finished[level] = datasets[level], Summary.from_json(record["summary"])
-        return write_groups(self.plan.out / name, side_by_side(finished))
+        plan, groups, datasets = self.plan, self.plan.groups_of(name), _read(self.plan, name)
+        names, finished = [group for group in groups if not plan.has_failed(group)], {}
+        for group in names:
+            record, level = plan.results.record(group, plan.keys(group).results), groups[group][2]
+            if not record:
+                raise OSError(f"{group} or its files changed during the run. Run it again.")
+            finished[level] = datasets[level], Summary.from_json(record["summary"])
+        folder = group_name(*groups[names[0]][:2])
+        write_groups(plan.results, folder, names, side_by_side(finished), plan.failures())
+        return folder
 
     def _attempt(self, name: str, work: Callable[[], object]) -> None:
         """A lack of memory ends the job instead, so that a cluster can retry it with more."""
@@ -173,7 +176,8 @@ class Job:
             _read(self.plan, name),
         )
         self._check_unchanged(files)
-        for group, level in self.plan.split(name, datasets).items():
+        column = next(iter(datasets.values())).group.column
+        for group, (*_, level) in self.plan.split(name, column, datasets).items():
             self._attempt(group, partial(self.plan.refuse_to_replace_other_data, group))
             self._attempt(group, partial(self._prepare, group, partial(datasets.get, level)))
 

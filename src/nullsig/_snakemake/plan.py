@@ -21,7 +21,7 @@ from typing import Any, NamedTuple, Self
 from nullsig._files import file_sha256, hash_of, is_intact, read_json, write_json, write_text
 from nullsig._package import dependency_versions, library_hash
 from nullsig.config.options import BudgetOptions, own_statistic
-from nullsig.config.run import EXPERIMENTS, free_name
+from nullsig.config.run import EXPERIMENTS, free_name, group_name
 from nullsig.errors import ConfigError, InputError
 from nullsig.io.download import download_path, refuse_ambiguous_mirror
 from nullsig.report.results_folder import Origin, ResultsFolder, part_of_file
@@ -68,7 +68,7 @@ class Plan:
             _held_locks.append(plan.results.lock())
         for name in plan.sources:
             plan._refuse_to_replace_known(name)
-            if config_file is not None:
+            if config_file is not None and not plan.sources[name]["by"]:
                 plan.refuse_to_replace_other_data(name)
         plan.batches, last = plan._batch_datasets(), cls.load(plan.out)
         is_repeat = last and (last.config, last.software) == (config, software) and not afresh
@@ -107,22 +107,24 @@ class Plan:
         datasets: dict[str, dict[str, Any]] = {}
         for name, keys in self.sources.items():
             groups = self.groups_of(name).items()
-            own = {group: keys | {"source": name, "level": level} for group, level in groups}
+            own = {own_name: keys | {"group": group} for own_name, group in groups}
             datasets |= own or {name: keys}
         return datasets
 
-    def groups_of(self, name: str) -> dict[str, str]:
-        """The names of a source's groups, and their levels of `by`."""
+    def groups_of(self, name: str) -> dict[str, list[str]]:
+        """The name of each of a source's groups, with the fields of its `Group`."""
         return (self.sources[name]["by"] and read_json(self.folder / "groups" / name)) or {}
 
-    def split(self, name: str, levels: Iterable[str]) -> dict[str, str]:
+    def split(self, name: str, column: str, levels: Iterable[str]) -> dict[str, list[str]]:
         """Give each level a name and a folder."""
-        groups: dict[str, str] = {}
+        groups: dict[str, list[str]] = {}
         taken = set(map(str.casefold, self.sources))
         for level in levels:
-            group = free_name([f"{name}.{level}"], lambda wish: wish.casefold() in taken)
-            groups[group] = level
-            taken.add(group.casefold())
+            own = free_name(
+                [group_name(name, column, level)], lambda wish: wish.casefold() in taken
+            )
+            groups[own] = [name, column, level]
+            taken.add(own.casefold())
         self.results.refuse_foreign_files(groups)
         write_json(self.folder / "groups" / name, groups)
         self.results.mark_as_own(groups)
@@ -139,7 +141,7 @@ class Plan:
 
     def input_file(self, name: str) -> Path | None:
         """Where the dataset's file is, or will be once it is downloaded."""
-        name = name if name in self.sources else self.datasets[name]["source"]
+        name = name if name in self.sources else self.datasets[name]["group"][0]
         keys = self.sources[name]
         if name in self.downloads:
             return self.out / name / "download" / download_path(keys, self.config["mirror"])
@@ -149,8 +151,11 @@ class Plan:
         keys = self.datasets.get(name) or {"path": None, "url": None, "example": name}
         source = self.results.relative(keys["path"]) if keys["path"] else keys["url"]
         source = source or str(keys["example"] or keys["pubmed"])
-        part = part_of_file(keys, keys.get("level"))
-        if self.config_file is None or keys.get("source", name) in self.config["named_after_files"]:
+        part = part_of_file(keys, keys.get("group"))
+        if (
+            self.config_file is None
+            or keys.get("group", [name])[0] in self.config["named_after_files"]
+        ):
             return Origin(source, sha256, part)
         return Origin(source, sha256, part, self.results.relative(self.config_file))
 
@@ -192,6 +197,10 @@ class Plan:
         failed = filter(self.has_failed, self.names)
         return {name: (self.folder / "failed" / name).read_text("utf-8") for name in failed}
 
+    def _needs_folder(self, name: str) -> bool:
+        """The results of a source with `by` are in the folders of its groups."""
+        return name in self.downloads or not self.sources.get(name, {}).get("by")
+
     def _is_finished(self) -> bool:
         shared = read_json(self.folder / "shared_files.json")
         if not shared or not is_intact(self.out, shared) or self.failures():
@@ -200,7 +209,7 @@ class Plan:
 
     def _move_in(self) -> None:
         write_text(self.results.private / "token", self.token)
-        self.results.mark_as_own(self.names)
+        self.results.mark_as_own(name for name in self.names if self._needs_folder(name))
         for folder in self.folder.parent.glob("*"):
             if folder != self.folder:
                 shutil.rmtree(folder, ignore_errors=True)

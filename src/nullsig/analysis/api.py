@@ -17,7 +17,7 @@ from nullsig.analysis.steps import Analysis, in_memory
 from nullsig.analysis.threads import sample_in_threads
 from nullsig.config.options import AnalysisOptions, checked_keywords, unknown
 from nullsig.config.reading import KindOptions, KnowledgeOptions, ReadOptions
-from nullsig.config.run import check_name
+from nullsig.config.run import check_name, group_name
 from nullsig.data.dataset import Dataset
 from nullsig.errors import ConfigError
 from nullsig.io.api import as_datasets, for_each_level, read
@@ -324,7 +324,8 @@ def _datasets(data: Any, keys: dict[str, Any]) -> Dataset | dict[str, Dataset]:
 
 
 def _renamed(name: str, data: Dataset) -> Dataset:
-    return replace(data, name=name if data.level is None else f"{name}.{data.level}")
+    group = data.group and data.group._replace(source=name)
+    return replace(data, name=group_name(*group) if group else name, group=group)
 
 
 def _options(keys: dict[str, Any], tails: int = 2) -> tuple[AnalysisOptions, dict[str, Any]]:

@@ -36,11 +36,6 @@ class GroupResults(dict[str, Result]):
     """
 
     @property
-    def name(self) -> str:
-        level, first = next(iter(self.items()))
-        return first.data.name.removesuffix(f".{level}")
-
-    @property
     def pvalues(self) -> pd.DataFrame:
         return pd.concat([each.pvalues for each in self.values()], ignore_index=True)
 

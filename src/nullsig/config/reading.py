@@ -74,7 +74,7 @@ class KnowledgeOptions(Options):
     @classmethod
     def _list_of_words(cls, words: Any) -> Any:
         is_one = isinstance(words, str | int | float) and not isinstance(words, bool)
-        return [word.strip() for word in str(words).split(",")] if is_one else words
+        return [word.strip(" '\"") for word in str(words).split(",")] if is_one else words
 
     @field_validator("known", mode="before")
     @classmethod

@@ -99,10 +99,20 @@ def free_name(wishes: Iterable[str], taken: Callable[[str], bool]) -> str:
     return next(n for n in candidates if n.lower() not in RESERVED_NAMES and not taken(n))
 
 
+def group_name(source: str, column: str, level: str | None = None) -> str:
+    """For one level of `by`, or without a level for the folder that compares them all."""
+    if level is None:
+        return free_name([f"{source}.by-{column or 'group'}"], lambda name: False)
+    level = level.replace("<", "under ").replace(">", "over ")
+    return f"{source}.{column}-{level}" if column else f"{source}.{level}"
+
+
 def names_for(file: Path, part: str = "") -> list[str]:
     """What to call the dataset in a file, or in a part of it, with the shortest name first."""
     name, part = name_of_file(file), part.partition("/")[0]
-    return [name, f"{name}-{part}" if part else file.stem, f"{file.parent.name}-{name}"]
+    if part:
+        return [name, f"{name}-{part}", *(f"{name}-{part}-{number}" for number in range(2, 100))]
+    return [name, file.stem, f"{file.parent.name}-{name}"]
 
 
 def name_files(

@@ -51,6 +51,14 @@ class Variable(NamedTuple):
     levels: list[str]
 
 
+class Group(NamedTuple):
+    """Says that a dataset is one level of `by` in a larger one."""
+
+    source: str
+    column: str
+    level: str
+
+
 @dataclass(frozen=True, eq=False)
 class Dataset:
     """A matrix with its labels, and how it was read.
@@ -75,8 +83,7 @@ class Dataset:
     attributes: dict[str, list[Any]] = field(default_factory=dict, repr=False)
     """Further columns, with a value or None for each row."""
     knowledge: Knowledge = field(default=Knowledge(), repr=False)
-    level: str | None = field(default=None, repr=False)
-    """Its level of `by`, if it is one group of a larger dataset."""
+    group: Group | None = field(default=None, repr=False)
 
     @cached_property
     def matrix(self) -> "csr_array":

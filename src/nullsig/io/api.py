@@ -20,7 +20,7 @@ from nullsig.errors import InputError
 from nullsig.io.attributes import Attributes, AttributeTable, find_attribute, value_of
 from nullsig.io.build import build_dataset
 from nullsig.io.documents.collection import content_sha256
-from nullsig.io.formats import read_file
+from nullsig.io.formats import has_column, read_file
 from nullsig.io.frame import frame_reading, holds_records
 from nullsig.io.indexing import occurring
 from nullsig.io.knowledge import split_by, with_knowledge
@@ -127,7 +127,7 @@ def read(
     given = {key: keys.pop(key) for key in ("attributes", "strata", "known", "by")}
     written = {key: value for key, value in given.items() if _fits_in_a_config(key, value)}
     options = ReadOptions.parse(keys | written)
-    table = None if attributes is None else AttributeTable(attributes)
+    table = None if attributes is None else AttributeTable(attributes, [strata, by])
     reading = _read_with_groups(file, options, table)
     try:
         data = dataset_from_reading(reading, options, name_of_file(file))
@@ -145,11 +145,13 @@ def _fits_in_a_config(key: str, value: Any) -> bool:
 
 
 def _read_with_groups(file: Path, options: ReadOptions, table: AttributeTable | None) -> Reading:
-    """The columns of `strata` and `by` are looked for in `attributes`, and else in the file."""
-    names = table.likely_names if table else []
-    elsewhere = [
-        key for key in ("strata", "by") if find_attribute(getattr(options, key) or "", names)
-    ]
+    """The columns of `strata` and `by` are looked for in the file, and else in `attributes`."""
+    names, given = table.likely_names if table else [], {"strata": options.strata, "by": options.by}
+    elsewhere = [key for key, name in given.items() if name and find_attribute(name, names)]
+    for key in list(elsewhere):
+        alone = options.model_copy(update=dict.fromkeys(given) | {key: given[key]})
+        if not (options.transpose or str(given[key]).isdecimal()) and has_column(file, alone):
+            elsewhere.remove(key)
     options = options.model_copy(update=dict.fromkeys(elsewhere))
     if options.transpose and options.grouping_columns:
         raise InputError(
@@ -160,11 +162,10 @@ def _read_with_groups(file: Path, options: ReadOptions, table: AttributeTable | 
         return read_file(file, options)
     except InputError as error:
         sought = [name for name in options.grouping_columns if repr(name) in str(error)]
-        if not (table and sought):
+        if not (table and sought) or find_attribute(sought[0], names):
             raise
-        raise InputError(
-            f"{error}\n{table.title}: {unknown_label('column', sought[0], names)}"
-        ) from None
+        hint = unknown_label("column", sought[0], names)
+        raise InputError(f"{error}\n{table.title}: {hint}") from None
 
 
 def dataset_from_reading(reading: Reading, options: ReadOptions, name: str) -> Dataset:
@@ -220,12 +221,18 @@ ACCEPTED = (
 
 def as_datasets(data: Any, keys: Mapping[str, Any]) -> Dataset | dict[str, Dataset]:
     """Apply the keys for the kind of data and for what is known. `by` gives one for each level."""
+    if isinstance(data, dict) and all(isinstance(each, Dataset) for each in data.values()):
+        return for_each_level(data, lambda each: as_datasets(each, keys))
     attributes, strata, known, by = map(keys.get, ("attributes", "strata", "known", "by"))
     data, own = _without_grouping_columns(data, [strata, by]) if _is_frame(data) else (data, {})
-    dataset = as_dataset(data, *map(keys.get, ("domain", "network", "self_loops", "missing")))
+    missing = keys.get("missing")
+    if _is_frame(data) and _is_frame(missing):
+        missing = _aligned(missing, data)
+    domain, network, self_loops = map(keys.get, KindOptions.model_fields)
+    dataset = as_dataset(data, domain, network, self_loops, missing)
     if own:
         dataset = replace(dataset, attributes=own)
-    table = None if attributes is None else AttributeTable(attributes)
+    table = None if attributes is None else AttributeTable(attributes, [strata, by])
     dataset = with_knowledge(dataset, table, strata, known)
     return dataset if by is None else split_by(dataset, by)
 
@@ -272,6 +279,17 @@ def as_dataset(
         knowledge = data.knowledge._replace(missing=dataset.knowledge.missing)
         return replace(dataset, knowledge=knowledge, attributes=data.attributes)
     return dataset
+
+
+def _aligned(mask: Any, frame: Any) -> Any:
+    try:
+        return (
+            mask[frame.columns]
+            if mask.index.equals(frame.index)
+            else mask.loc[frame.index, frame.columns]
+        )
+    except KeyError:
+        raise InputError("missing: the mask lacks some of the data's rows or columns.") from None
 
 
 def _without_grouping_columns(frame: Any, keys: list[Any]) -> tuple[Any, Attributes]:

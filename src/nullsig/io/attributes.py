@@ -1,5 +1,6 @@
 """Columns that describe the rows: those of an `attributes` table, or of the data's own file."""
 
+import re
 from collections.abc import Iterable, Sequence
 from os import PathLike
 from pathlib import Path
@@ -26,6 +27,11 @@ def value_of(cell: Any) -> Any:
     if cell is None or str(cell).strip().casefold() in NO_VALUE:
         return None
     return cell.item() if isinstance(cell, np.generic) else cell
+
+
+def as_key(label: Any) -> str:
+    """A column of whole numbers turns to floats as soon as one is blank."""
+    return re.sub(r"^(-?\d+)\.0$", r"\1", str(label).strip())
 
 
 def find_attribute(name: str, names: Iterable[str]) -> str | None:
@@ -62,14 +68,17 @@ def own_attributes(
 class AttributeTable:
     """A file or a DataFrame with a line for each row or node."""
 
-    def __init__(self, source: Any) -> None:
+    def __init__(self, source: Any, wanted: Iterable[Any] = ()) -> None:
+        """The names of the `wanted` columns help to tell the header from titles."""
+        self._wanted = [name for name in wanted if isinstance(name, str)]
         self.source, self.title = source, "attributes"
         if isinstance(source, str | PathLike):
             self.title = f"attributes: {source}"
             try:
                 self._table = open_document(Path(source), ReadOptions(), []).split[0]
             except InputError as error:
-                raise InputError(f"{self.title}: {error}") from None
+                problem = str(error).partition("\n")[0]  # the keys that it offers are the data's
+                raise InputError(f"{self.title}: {problem} It must hold one plain table.") from None
         elif hasattr(source, "to_frame"):
             self.source = source.to_frame()
         elif not hasattr(source, "columns"):
@@ -91,7 +100,7 @@ class AttributeTable:
                 f"{self.title}: its lines are joined by label, and the data's rows have none. "
                 "Name their column as label_column."
             )
-        wanted = [str(label).strip() for label in labels]
+        wanted = list(map(as_key, labels))
         known = set(wanted)
         own_labels, columns = self._of_frame(known) if is_frame else self._of_file(known)
         line_of: dict[str, int] = {}
@@ -117,21 +126,41 @@ class AttributeTable:
         }
 
     def _of_frame(self, known: set[str]) -> tuple[list[str], Attributes]:
-        """The labels are the first column if that names more of the rows than the index does."""
         frame = self.source
         columns = {str(name): series.tolist() for name, series in frame.items()}
-        index, first = ([str(x).strip() for x in each] for each in (frame.index, frame.iloc[:, 0]))
-        if len(columns) > 1 and len(known.intersection(first)) >= len(known & set(index)):
-            return first, dict(list(columns.items())[1:])
-        return index, columns
+        index = list(map(as_key, frame.index))
+        only_counts = frame.index.name is None and index == list(map(str, range(len(index))))
+        return _by_best_labels(index, columns, known, only_counts or known.isdisjoint(index))
 
     def _of_file(self, known: set[str]) -> tuple[list[str], Attributes]:
         table = self._table
-        has_header = table.words[table.row(0)[0]] not in known
-        body, names = split_header(table, ReadOptions(header=has_header), [])
+        named = [name for name in self._wanted if find_attribute(name, self.likely_names)]
+        has_header = as_key(table.words[table.row(0)[0]]) not in known
+        options = ReadOptions(header=has_header, columns=named or None)
+        body, names = split_header(table, options, [])
         Layout(body, names, [], table.rows(0, table.n_rows - body.n_rows)).refuse_shifted_lines()
+        only_counts = bool(names and not names[0])
         names = names or [""] * body.width
         columns = {
             names[at] or str(at + 1): body.spell(body.column(at)) for at in range(1, len(names))
         }
-        return body.spell(body.column(0)), columns
+        first = list(map(as_key, body.spell(body.column(0))))
+        return _by_best_labels(first, columns, known, only_counts and _counts_lines(first))
+
+
+def _by_best_labels(
+    first: list[str], columns: Attributes, known: set[str], may_be_spare: bool
+) -> tuple[list[str], Attributes]:
+    """Row numbers in front give way to a next column that names most of the data's rows."""
+    if may_be_spare and len(columns) > 1:
+        name, *others = columns
+        labels = list(map(as_key, columns[name]))
+        found = [label for label in labels if label in known]
+        is_distinct = len(found) < 2 * len(set(found))
+        if is_distinct and (2 * len(found) > len(known) or known.isdisjoint(first)):
+            return labels, {other: columns[other] for other in others}
+    return first, columns
+
+
+def _counts_lines(labels: list[str]) -> bool:
+    return any(labels == list(map(str, range(start, len(labels) + start))) for start in (0, 1))

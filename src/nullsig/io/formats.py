@@ -51,6 +51,15 @@ def read_file(path: Path, options: ReadOptions) -> Reading:
     return replace(reading, notes=notes, has_missing=bool(options.missing))
 
 
+def has_column(path: Path, options: ReadOptions) -> bool:
+    """Whether the file's header has the columns of `strata` and `by`."""
+    try:
+        document = open_document(path, options, [])
+        return not is_graph(document) and bool(document.layout)
+    except InputError:
+        return False
+
+
 def _read_document(path: Path, options: ReadOptions, notes: list[str]) -> Reading:
     """The columns that group the rows are no items, unless they are variables of records."""
     ignored = [*(options.ignore_columns or []), *options.grouping_columns] or None

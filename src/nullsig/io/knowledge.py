@@ -1,7 +1,7 @@
 """The keys `attributes`, `strata`, `known` and `by`: from what a user gives to checked datasets."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -12,11 +12,12 @@ from numpy.typing import NDArray
 
 from nullsig._text import counted
 from nullsig.config.reading import parse_known
+from nullsig.config.run import group_name
 from nullsig.data.cells import Cells
-from nullsig.data.dataset import Dataset, Variable
+from nullsig.data.dataset import Dataset, Group, Variable
 from nullsig.data.knowledge import Strata, rows_holding
 from nullsig.errors import ConfigError, InputError
-from nullsig.io.attributes import AttributeTable, find_attribute, value_of
+from nullsig.io.attributes import AttributeTable, as_key, find_attribute, value_of
 from nullsig.io.layout import unknown_label
 from nullsig.io.questions import quoted
 from nullsig.io.source import load_text
@@ -67,7 +68,13 @@ def _levels(data: Dataset, column: Any, key: str) -> Strata:
         )
     words = [str(value).strip() for value in values]
     levels = list(dict.fromkeys(words))
-    levels = [levels[at] for at in label_order(levels)]
+    levels, spelled = [levels[at] for at in label_order(levels)], dict[str, str]()
+    for level in levels:
+        if (twin := spelled.setdefault(as_key(level).casefold(), level)) != level:
+            raise InputError(
+                f"{key}: {twin!r} and {level!r} could be one level or two. Spell them alike, or "
+                "more differently."
+            )
     place = {level: at for at, level in enumerate(levels)}
     return Strata(name, levels, np.array([place[word] for word in words], np.int32))
 
@@ -86,7 +93,7 @@ def _column(data: Dataset, column: Any, key: str) -> tuple[str, list[Any]]:
             return found, [data.variables[at].levels[code] for code in codes.tolist()]
         names = list(data.attributes)
         if name.isdecimal() and 2 <= int(name) < len(names) + 2:
-            return _column(data, names[int(name) - 2], key)
+            return "", data.attributes[names[int(name) - 2]]
         if not names + variables:
             raise InputError(f"{key}: there is no column {name!r}. Give a table as `attributes`.")
         raise InputError(f"{key}: {unknown_label('column', name, names + variables)}")
@@ -96,9 +103,10 @@ def _column(data: Dataset, column: Any, key: str) -> tuple[str, list[Any]]:
         )
     name = str(getattr(column, "name", None) or "")
     if hasattr(column, "keys"):  # a dict or a Series goes by label
-        by_label = {str(label): value for label, value in column.items()}
-        if not isinstance(data.row_labels, range) or isinstance(column, Mapping):
-            return name, [value_of(by_label.get(str(label))) for label in data.row_labels]
+        by_label = {as_key(label): value for label, value in column.items()}
+        labels = list(map(as_key, data.row_labels))
+        if not isinstance(data.row_labels, range) or by_label.keys() >= set(labels):
+            return name, [value_of(by_label.get(label)) for label in labels]
     if np.ndim(column) != 1 or len(column) != n_rows:
         raise InputError(
             f"{key}: expected a column's name, or {n_rows:,} values, one for each row."
@@ -112,8 +120,8 @@ def _with_strata(data: Dataset, strata: Strata) -> Dataset:
         data = _with_variable(data, strata)
     sizes = np.bincount(strata.of_row)
     note = (
-        f"Strata of {strata.name or 'the values given'}: {len(sizes):,}, with {sizes.min():,} to "
-        f"{counted(int(sizes.max()), 'node' if data.kind.network else 'row')} each."
+        f"Strata of {strata.name or 'the values given'}: {quoted(*strata.levels, limit=8)}. The "
+        f"smallest has {counted(int(sizes.min()), 'node' if data.kind.network else 'row')}."
     )
     return replace(
         data, knowledge=data.knowledge._replace(strata=strata), notes=[*data.notes, note]
@@ -137,11 +145,11 @@ def _with_known(data: Dataset, given: Any) -> Dataset:
     source = (
         given if hasattr(given, "itemset") and hasattr(given, "columns") else parse_known(given)
     )
-    from_data = not isinstance(source, list)
+    from_data = not isinstance(source, list) or getattr(given, "name", None) == "itemset"
     if isinstance(source, str | PathLike):
         source = _itemsets_in(Path(source))
-    elif from_data:
-        source = source.itemset
+    elif not isinstance(source, list):
+        source = [json.loads(each) if isinstance(each, str) else each for each in source.itemset]
     noun, labels = "node" if data.kind.network else "item", list(map(str, data.column_labels))
     place = {label: at for at, label in enumerate(labels)}
     by_column, known = data.matrix.tocsc(), {}
@@ -160,14 +168,19 @@ def _with_known(data: Dataset, given: Any) -> Dataset:
     knowledge = data.knowledge._replace(
         known=sorted(known.values()), known_from_data=from_data and bool(known)
     )
-    return replace(data, knowledge=knowledge)
+    note = f"Took {counted(len(known), 'list')} of {noun}s as known."
+    return replace(data, knowledge=knowledge, notes=[*data.notes, note])
 
 
 def _itemsets_in(file: Path) -> Iterable[list[Any]]:
     try:
         header, *lines = load_text(file, None, []).split("\n")
         position = header.split("\t").index("itemset")
-        return [list(json.loads(line.split("\t")[position])) for line in lines if line.strip()]
+        return [
+            list(json.loads(line.split("\t")[position]))
+            for line in lines
+            if line.strip() and line != header
+        ]
     except InputError as error:
         raise InputError(f"known: {file}: {error}") from None
     except (ValueError, IndexError, TypeError):
@@ -205,7 +218,7 @@ def _part(data: Dataset, rows: NDArray, name: str, level: str) -> Dataset:
         if len(items) == len(whole) or (data.kind.network and len(items) > 1)
     ]
     note = (
-        f"These are the {counted(len(rows), 'node' if data.kind.network else 'row')} with "
+        f"Kept the {counted(len(rows), 'node' if data.kind.network else 'row')} with "
         f"{name or 'the value'} {level!r}. The notes above are about all the data."
     )
     return replace(
@@ -213,12 +226,12 @@ def _part(data: Dataset, rows: NDArray, name: str, level: str) -> Dataset:
         cells=Cells.from_csr(matrix[:, columns].sorted_indices(), data.kind.value_type),
         row_labels=[data.row_labels[row] for row in rows.tolist()],
         column_labels=[data.column_labels[column] for column in columns.tolist()],
-        name=f"{data.name}.{level}",
+        name=group_name(data.name, name, level),
         notes=[*data.notes, note],
         variables=variables,
         attributes={key: [each[row] for row in rows] for key, each in data.attributes.items()},
         knowledge=data.knowledge._replace(
             strata=strata, missing=missing, known=known, known_from_data=from_data and bool(known)
         ),
-        level=level,
+        group=Group(data.name, name, level),
     )

@@ -15,7 +15,6 @@ from numpy.typing import ArrayLike, NDArray
 from nullsig._jit import inline, kernel, subroutine
 from nullsig._jit.intrinsics import CHUNK, signed
 from nullsig._jit.simd import lesser, load, spread, times, total
-from nullsig.data.knowledge import ZERO
 from nullsig.mining.itemsets import Itemsets
 from nullsig.models.constrained.model import ConstrainedModel
 from nullsig.patterns.poisson_binomial import Merger, Trials, first_of, log_tails, merged
@@ -97,11 +96,8 @@ class ConstrainedScorer:
             blocks.block_starts,
             rows,
         )
-        self._panels = np.zeros(len(some_row), np.int64)
-        if constraints.fixed and constraints.n_missing:
-            zeros = np.packbits(constraints.fixed.states == ZERO, axis=1)
-            panels = np.unique(zeros, axis=0, return_inverse=True)[1].ravel()
-            self._panels = panels[constraints.fixed.row_class[some_row]]
+        fixed = constraints.fixed
+        self._classes = fixed.row_class[some_row] if fixed else np.zeros(len(some_row), np.int32)
 
     def score(self, itemsets: Itemsets) -> tuple[NDArray, NDArray]:
         """As `ItemsetScorer.score`."""
@@ -132,12 +128,12 @@ class ConstrainedScorer:
 
     @cached_property
     def _sheets(self) -> Sheets:
-        """One missing cell would bring a band's chance to 0, so its rows share theirs."""
+        """A band is as weak as its weakest row, so its rows share their fixed cells."""
         _, row_starts, block_starts, rows = self._table
         sheets, starts = [], [0]
         for (first, stop), blocks in zip(pairwise(row_starts), pairwise(block_starts), strict=True):
             means = rows.means[0, slice(*blocks)].reshape(-1, stop - first)
-            for own in _by_sheet(self._panels[first:stop]):
+            for own in _by_sheet(self._classes[first:stop]):
                 sheets.append(make_bands(means[:, own], *(each[first + own] for each in rows[1:])))
             starts.append(len(sheets))
         cells, sizes, lengths, precisions, of_row = zip(*sheets, strict=True)
@@ -151,11 +147,11 @@ class ConstrainedScorer:
         return Sheets(np.array(starts), np.cumsum([0, *map(len, cells)]), bands)
 
 
-def _by_sheet(panels: NDArray) -> list[NDArray]:
-    """The groups of each large panel, and then the others, so few at a time that none merge."""
-    is_large = np.bincount(panels) > CHUNK
-    others = np.flatnonzero(~is_large[panels])
-    large = [np.flatnonzero(panels == panel) for panel in np.flatnonzero(is_large)]
+def _by_sheet(classes: NDArray) -> list[NDArray]:
+    """The groups of each large class, and then the others, so few at a time that none merge."""
+    is_large = np.bincount(classes) > CHUNK
+    others = np.flatnonzero(~is_large[classes])
+    large = [np.flatnonzero(classes == each) for each in np.flatnonzero(is_large)]
     return large + [others[start : start + CHUNK] for start in range(0, len(others), CHUNK)]
 
 

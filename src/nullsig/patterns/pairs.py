@@ -61,6 +61,10 @@ def pair_table(
     found = compare_pairs(observed, samples)
     scores, labels = found.pop("z"), np.fromiter(data.column_labels, object)
     greater, less = scorer_for(model, data.shape).pair_tails(pairs.first, pairs.second, observed)
+    # The model has no ban on a known pair, and would take the ban for avoidance.
+    for items in (each for each in data.knowledge.known if len(each) == 2):
+        is_known = np.isin(pairs.first, items) & np.isin(pairs.second, items)
+        greater[is_known] = less[is_known] = np.nan
     names = {"item_a": labels[pairs.first], "item_b": labels[pairs.second], "count": observed}
     table = pd.DataFrame(names | found | {"maxent_p_greater": greater, "maxent_p_less": less})
     table = table.infer_objects()

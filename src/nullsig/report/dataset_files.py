@@ -1,7 +1,6 @@
 """The files of one dataset's results."""
 
 import hashlib
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from nullsig._files import write_json, write_text
 from nullsig._forks import side_by_side
 from nullsig.analysis.pvalues import Row
-from nullsig.config.run import free_name, names_for
+from nullsig.config.run import free_name, group_name, names_for
 from nullsig.data.dataset import Dataset
 from nullsig.io.write_samples import write_like
 from nullsig.io.write_tables import write_frames, write_tsv
@@ -65,19 +64,11 @@ def add_groups_to_folder(groups: "GroupResults", path: Path) -> Path:
     with results.locked():
         names = [_add(results, result) for result in groups.values()]
         first = next(iter(groups.values()))
-        name = free_name(
-            [groups.name],
-            partial(
-                results.holds_other_data, origin=_origin(results, replace(first.data, level=None))
-            ),
+        name = group_name(*(first.data.group or (first.data.name, ""))[:2])
+        write_groups(results, name, names, groups.groups)
+        write_shared_files(
+            results, names, {}, {"seed": first.analysis.options.seed}, with_others=True
         )
-        results.refuse_foreign_files([name])
-        results.mark_as_own([name])
-        shown, config = (
-            write_groups(path / name, groups.groups),
-            {"seed": first.analysis.options.seed},
-        )
-        write_shared_files(results, names, {}, config, with_others=True, groups=[shown])
     return path / name
 
 
@@ -98,10 +89,10 @@ def _add(results: ResultsFolder, result: "Result") -> str:
 
 def _origin(results: ResultsFolder, data: Dataset) -> Origin:
     """A name that the user gave stands for the data, as a file's path does."""
-    name = "" if data.name in ("data", f"data.{data.level}") else data.name
-    source = results.relative(data.path) if data.path else name
+    name = data.group.source if data.group else data.name
+    source = results.relative(data.path) if data.path else "" if name == "data" else name
     return Origin(
-        source, data.sha256 or _content_sha256(data), part_of_file(data.read_with, data.level)
+        source, data.sha256 or _content_sha256(data), part_of_file(data.read_with, data.group)
     )
 
 

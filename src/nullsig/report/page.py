@@ -24,6 +24,7 @@ from nullsig.experiments.rates import STRENGTHS, calibration_verdict
 from nullsig.io.write_tables import write_tsv
 from nullsig.registry import statistic_entry
 from nullsig.report import wording
+from nullsig.report.groups import groups_to_show
 from nullsig.report.results_folder import PAGE, PROVENANCE, PVALUES, ResultsFolder
 from nullsig.report.verdict import verdict_of, verdict_text
 
@@ -43,7 +44,6 @@ def write_shared_files(
     config: Mapping[str, Any],
     *,
     with_others: bool,
-    groups: Sequence[Mapping[str, Any]] = (),
 ) -> str:
     """Gather these datasets and experiments at the top of the folder, and return their verdicts.
 
@@ -74,6 +74,7 @@ def write_shared_files(
         "library_hash": library_hash(),
     }
     write_json(results.path / PROVENANCE, provenance, indent=2)
+    groups = groups_to_show(results, records)
     left_out = [name for name in others if name not in records]
     write_text(
         results.path / PAGE,

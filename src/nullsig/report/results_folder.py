@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,7 +15,7 @@ from nullsig._package import library_hash
 from nullsig.errors import ConfigError
 
 PAGE, PVALUES, PROVENANCE = SHARED_FILES = ("report.html", "pvalues.tsv", "provenance.json")
-RECORD, GROUPS = "summary.json", "groups.tsv"
+RECORD, GROUPS, GROUPS_RECORD = "summary.json", "groups.tsv", "groups.json"
 TABLES = ("null_samples", "itemsets", "pairs", "tiles", "rules", "loglinear")
 DATASET_FILES = (
     *(f"{table}.tsv" for table in TABLES),
@@ -38,7 +38,7 @@ class Origin(NamedTuple):
     """The path of the config in which the user chose the dataset's name, if there is one."""
 
 
-def part_of_file(keys: Mapping[str, Any], level: str | None = None) -> str:
+def part_of_file(keys: Mapping[str, Any], group: Sequence[str] | None = None) -> str:
     """What sets a dataset apart from others of its file. Only what precedes a / is for a name.
 
     A look beyond earlier findings counts too, or it would replace the list that it read.
@@ -46,7 +46,7 @@ def part_of_file(keys: Mapping[str, Any], level: str | None = None) -> str:
     parts = [str(keys[key]) for key in ("sheet", "where") if keys.get(key)]
     if isinstance(keys.get("known"), str):
         parts.append(f"known/{Path(keys['known']).resolve().parent.name}")
-    return " ".join(parts) + ("" if level is None else f"/{keys.get('by', '')}={level}")
+    return " ".join(parts) + (f"/{group[1]}={group[2]}" if group else "")
 
 
 class ResultsFolder:
@@ -159,6 +159,17 @@ class ResultsFolder:
                     (folder / file).unlink(missing_ok=True)
             for made in sorted(new.iterdir(), key=lambda made: made.name == RECORD):
                 made.replace(folder / made.name)
+
+    def remove(self, name: str) -> None:
+        """Delete a dataset's results. Any file of the user's own stays."""
+        folder = self.path / name
+        for path in (folder / file for file in (*DATASET_FILES, RECORD, "work")):
+            if path.is_dir():
+                shutil.rmtree(path)
+            else:
+                path.unlink(missing_ok=True)
+        if [path.name for path in folder.iterdir()] == [RESULTS_MARK]:
+            shutil.rmtree(folder)
 
     def _keep_files_of_0_2_0(self) -> None:
         """That release kept a dataset's report and p-values only in the files at the top."""

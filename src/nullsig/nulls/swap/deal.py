@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from nullsig._jit import inline
+from nullsig._jit import inline, subroutine
 from nullsig._jit.intrinsics import signed
 from nullsig._jit.rng import Stream, shuffle_front
 from nullsig.nulls.swap.limits import Bans, Fixed, bans_of, completes, is_fixed, is_key
@@ -101,10 +101,12 @@ def _deal_within(stream: Stream, deck: Deck, dealt: Deal, limits: TradeLimits) -
     (fixed, bans), pool = limits, deck.pool
     first, middle, stop = 0, signed(dealt.n_dealt), signed(dealt.n_pool)
     if fixed.own[dealt.a] != fixed.own[dealt.b]:
-        first = _hold_back(fixed, dealt, pool[:middle])
-        stop -= _hold_back(fixed, dealt, pool[middle:stop][::-1])
+        first = _hold_back(fixed, dealt, pool, 0, middle, 1)
+        stop -= _hold_back(fixed, dealt, pool, stop - 1, middle - 1, -1)
     shuffle_front(stream, pool[first:stop][::-1], stop - first, stop - middle)
     if not len(bans.entries):
+        return True
+    if not (_has_key(bans, pool, dealt.n_pool) | _has_key(bans, deck.shared, dealt.n_shared)):
         return True
     shared = deck.shared[: dealt.n_shared]
     return not (
@@ -114,21 +116,19 @@ def _deal_within(stream: Stream, deck: Deck, dealt: Deal, limits: TradeLimits) -
 
 
 @inline
-def _hold_back(fixed: Fixed, dealt: Deal, ones: Index) -> int:
-    """Move the ones that must stay to the start, and count them."""
-    n_held = np.uint64(0)
-    for place in range(np.uint64(len(ones))):
-        if is_fixed(fixed, dealt.a, ones[place]) | is_fixed(fixed, dealt.b, ones[place]):
-            ones[n_held], ones[place] = ones[place], ones[n_held]
-            n_held += np.uint64(1)
-    return signed(n_held)
+def _hold_back(fixed: Fixed, dealt: Deal, pool: Index, start: int, stop: int, step: int) -> int:
+    """Move the ones in this range that must stay to its start, and count them."""
+    end = start
+    for place in range(start, stop, step):
+        one = pool[np.uint64(place)]
+        if is_fixed(fixed, dealt.a, one) | is_fixed(fixed, dealt.b, one):
+            pool[end], pool[place], end = one, pool[end], end + step
+    return (end - start) * step
 
 
-@inline
+@subroutine
 def _gains(bans: Bans, marks: NDArray, shared: Index, held: Index, dealt: Index) -> bool:
     """Whether a row with these ones has a whole known itemset, of which it was dealt a part."""
-    if not (_has_key(bans, dealt) | _has_key(bans, shared) | _has_key(bans, held)):
-        return False
     gains = False
     for ones, mark in ((shared, 1), (held, 1), (dealt, 2)):
         for one in ones:
@@ -143,9 +143,9 @@ def _gains(bans: Bans, marks: NDArray, shared: Index, held: Index, dealt: Index)
 
 
 @inline
-def _has_key(bans: Bans, ones: Index) -> bool:
+def _has_key(bans: Bans, ones: Index, length: np.uint64) -> bool:
     found = False
-    for place in range(np.uint64(len(ones))):
+    for place in range(length):
         found |= is_key(bans, ones[place])
     return found
 

@@ -80,7 +80,9 @@ def dense(cells: Cells) -> NDArray[np.float64]:
 def sparse(table: NDArray, value_type: type | None) -> Cells:
     places, (n_rows, n_columns) = np.flatnonzero(table != 0), table.shape
     indptr = np.searchsorted(places, np.arange(n_rows + 1) * n_columns).astype(np.int32)
-    values = None if value_type is None else table.ravel()[places].astype(value_type)
+    values: NDArray | None = (
+        None if value_type is None else table.ravel()[places].astype(value_type)
+    )
     return Cells(indptr, (places % n_columns).astype(np.int32), n_columns, values)
 
 
