@@ -58,6 +58,7 @@ def test_a_panel_makes_false_pairs_only_if_read_as_zeros(real_data):
     assert n_pairs(table, missing=unprofiled) == 0
 
 
+@pytest.mark.slow
 def test_the_third_bundle_is_all_that_is_left():
     clean = 0
     for seed in range(10):

@@ -14,6 +14,8 @@ from nullsig.experiments.rates import Rates, calibration_verdict
 from nullsig.nulls.swap.heavy_lines import unit_corners
 from tests.pipeline.runs import read_table, run
 
+GRANTED = ("strata", "missing", "known")
+
 
 def options(trials, power_trials, samples=39):
     return CalibrationOptions(trials=trials, power_trials=power_trials, samples=samples)
@@ -46,7 +48,14 @@ def test_generated_records_follow_their_model(monkeypatch, strength, fits):
     assert (stats.chi2.sf(model.deviance, model.df) > 0.01) == fits
 
 
-@pytest.mark.parametrize("case", [name for name in CASE_NAMES if name != "sparse_table"])
+@pytest.mark.parametrize(
+    "case",
+    [
+        pytest.param(name, marks=[pytest.mark.slow] if name.startswith(GRANTED) else [])
+        for name in CASE_NAMES
+        if name != "sparse_table"
+    ],
+)
 def test_a_strong_pattern_is_found_in_every_kind_of_data(case):
     assert calibrate(case, options(1, 2, samples=79), seed=1)[0].power[-1] == 1
 

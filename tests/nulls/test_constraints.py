@@ -50,6 +50,7 @@ def test_the_listed_cases_reach_every_state_uniformly(case):
     assert all(obeys(each, matrix, Kind(network=keys.get("network")), keys) for each in drawn)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("wanted", WANTED, ids="+".join)
 @pytest.mark.parametrize("kind", COUNTABLE, ids=str)
 def test_every_kind_is_uniform_on_its_states(kind, wanted):
@@ -63,6 +64,7 @@ def test_every_kind_is_uniform_on_its_states(kind, wanted):
     assert stats.chisquare(list(counts.values())).pvalue > 1e-4
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("with_walks", [False, True])
 @pytest.mark.parametrize("kind", COUNTABLE, ids=str)
 def test_a_short_run_is_as_likely_as_its_reverse(monkeypatch, kind, with_walks):
@@ -87,6 +89,7 @@ def test_a_short_run_is_as_likely_as_its_reverse(monkeypatch, kind, with_walks):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("wanted", WANTED, ids="+".join)
 @pytest.mark.parametrize("kind", KINDS, ids=str)
 def test_larger_samples_keep_every_constraint_and_move(monkeypatch, kind, wanted):
