@@ -9,6 +9,14 @@ import nullsig
 from tests.pipeline.runs import change_times, command, read_table, run, write_config
 
 PAIRS_ONLY = {"statistics": "s2bar", "nulls": "swap", "samples": 199, "pair_items": 50}
+EDITS_THE_DATA = """
+from pathlib import Path
+
+def ones(matrix):
+    data = Path(__file__).with_name("shop.csv")
+    data.write_text(data.read_text().replace("summer,0", "summer,1"))
+    return matrix.sum()
+"""
 BUNDLES = [[0, 1, 2], [3, 4, 5], [6, 7, 8]]
 
 
@@ -145,6 +153,16 @@ def test_a_level_that_is_gone_leaves_the_report_and_the_others_stay(tmp_path):
     nullsig.analyse(bundles(2)[:40], name="other", **keys).write(tmp_path)
     assert set(read_table(tmp_path / "pvalues.tsv").dataset) == {"shop.a", "shop.c", "other"}
     assert "<th>c</th>" in (tmp_path / "report.html").read_text("utf-8")
+
+
+@pytest.mark.slow
+def test_a_file_that_changes_between_two_groups_leaves_no_stale_work(tmp_path):
+    write_seasons(tmp_path)
+    (tmp_path / "mine.py").write_text(EDITS_THE_DATA)
+    flags = ("--by", "season", "--samples", 39, "--statistics", "mine.py:ones", "--cores", 1)
+    done = command("test", "shop.csv", *flags, cwd=tmp_path)
+    assert done.stderr.count("changed during the run") == 2
+    assert not any(tmp_path.glob("results/*/work/*/prepared.json"))
 
 
 def test_a_known_pair_has_no_maxent_p_value():

@@ -90,7 +90,7 @@ class Job:
         self._add_progress(manifest.to_fit_networks(keys).seconds)
 
     def calibrate_case(self, case: str) -> None:
-        afresh = (self.plan.folder / "forced").exists()
+        afresh = self.plan.is_forced
         self._attempt("calibration", partial(self._calibrated, case, afresh))
         self._add_progress(manifest.to_calibrate_case(self.plan.config["calibration"]).seconds)
 
@@ -171,22 +171,25 @@ class Job:
         note.unlink(missing_ok=True)
 
     def _prepare_groups(self, name: str) -> None:
-        files, datasets = (
-            self.plan.keys(name).files if name in self.plan.datasets else {},
-            _read(self.plan, name),
-        )
-        self._check_unchanged(files)
+        plan = self.plan
+        files, datasets = plan.input_hashes(name), _read(plan, name)
+
+        def group_as_read(level: str) -> "Dataset":
+            """Each group is filed under the files' hashes at its turn, long after the reading."""
+            self._check_unchanged(files)
+            return datasets[level]
+
         column = next(iter(datasets.values())).group.column
-        for group, (*_, level) in self.plan.split(name, column, datasets).items():
-            self._attempt(group, partial(self.plan.refuse_to_replace_other_data, group))
-            self._attempt(group, partial(self._prepare, group, partial(datasets.get, level)))
+        for group, (*_, level) in plan.split(name, column, datasets).items():
+            self._attempt(group, partial(plan.refuse_to_replace_other_data, group))
+            self._attempt(group, partial(self._prepare, group, partial(group_as_read, level)))
 
     def _prepare(self, name: str, read: Callable[[], "Dataset"]) -> None:
         plan, keys = self.plan, self.plan.keys(name)
         store, cost = WorkStore(plan.out / name, keys.samples), None
-        if (plan.folder / "forced").exists():
+        if plan.is_forced:
             shutil.rmtree(store.folder, ignore_errors=True)
-        if (plan.folder / "forced").exists() or not plan.results.record(name, keys.results):
+        if plan.is_forced or not plan.results.record(name, keys.results):
             cost = store.prepared_cost() or self._prepare_afresh(name, read(), keys, store)
         write_json(plan.folder / "prepared" / name, {"keys": keys, "cost": cost})
 
@@ -245,7 +248,7 @@ class Job:
     def _publish_experiment(self, name: str, write: Callable[[Path], Any]) -> None:
         def work() -> None:
             key = self.plan.keys(name).results
-            if (self.plan.folder / "forced").exists() or not self.plan.results.record(name, key):
+            if self.plan.is_forced or not self.plan.results.record(name, key):
                 with self._replacing(name, key, None) as (folder, record):
                     record["summary"] = write(folder)
 

@@ -159,21 +159,30 @@ class Plan:
             return Origin(source, sha256, part)
         return Origin(source, sha256, part, self.results.relative(self.config_file))
 
+    def input_hashes(self, name: str) -> dict[str, str]:
+        """`Keys.files`, for a source or for one of its groups."""
+        keys = self.sources.get(name) or self.datasets[name]
+        own = [found[0] for found in map(own_statistic, keys["statistics"] or []) if found]
+        paths = self.input_file(name), *(Path(keys[key]) for key in _keys_of_tables(keys)), *own
+        return {str(file): digest(file) for file in paths if file}
+
     def keys(self, name: str) -> Keys:
         """This reads the dataset's files."""
         if name not in self.datasets:
             keys = self.config[name] | {"seed": self.config["seed"], "software": self.software}
             return Keys(hash_of(keys | {"cases": None}), hash_of(keys), {})
         keys = {k: value for k, value in self.datasets[name].items() if k not in KEYS_OF_NO_RESULT}
-        own = [found[0] for found in map(own_statistic, keys["statistics"] or []) if found]
-        tables = {key: None for key in ("attributes", "known") if isinstance(keys[key], str)}
-        paths = self.input_file(name), *(Path(keys[key]) for key in tables), *own
-        files = {str(file): digest(file) for file in paths if file}
+        files, tables = self.input_hashes(name), dict.fromkeys(_keys_of_tables(keys))
         # Only the content of a file counts, so a project can be moved.
         keys["statistics"] = [re.sub(r".*/(?=.*:)", "", each) for each in keys["statistics"] or []]
         keys |= tables | {"path": None, "files": list(files.values()), "software": self.software}
         of_samples = {key: keys[key] for key in keys.keys() - KEYS_OF_NO_SAMPLE}
         return Keys(hash_of(of_samples), hash_of(keys), files)
+
+    @property
+    def is_forced(self) -> bool:
+        """Whether the user asked to discard the saved work."""
+        return (self.folder / "forced").exists()
 
     def is_current(self) -> bool:
         """Whether no later run has taken over, and nobody has stopped this one."""
@@ -251,6 +260,10 @@ class Plan:
     def _is_small(self, name: str) -> bool:
         file = self.input_file(name)
         return not file or (file.is_file() and file.stat().st_size < SMALL_FILE_BYTES)
+
+
+def _keys_of_tables(keys: Mapping[str, Any]) -> list[str]:
+    return [key for key in ("attributes", "known") if isinstance(keys[key], str)]
 
 
 def run_token() -> str:
