@@ -1,6 +1,7 @@
 # The experiments of De Bie, "Explicit probabilistic models for databases and networks".
 seed: 1
 samples: 100
+comparison_samples: 100
 alpha: 0.05
 mirror: ../data/mirror  # files put here are used instead of downloads
 

@@ -24,7 +24,9 @@ if TYPE_CHECKING:
     from nullsig.models.maxent.fit import fit_margins as fit_margins
     from nullsig.models.maxent.model import MaxEntModel as MaxEntModel
     from nullsig.models.maxent.model import load_model as load_model
-    from nullsig.nulls.swap.null import swap_samples as swap_samples
+    from nullsig.models.two_totals.fill import FillModel as FillModel
+    from nullsig.models.two_totals.normal import NormalModel as NormalModel
+    from nullsig.nulls.api import swap_samples as swap_samples
     from nullsig.patterns.api import score_itemset as score_itemset
     from nullsig.patterns.api import score_tile as score_tile
 
@@ -34,8 +36,10 @@ __version__ = "0.2.0"
 _MODULE_OF = {
     "Dataset": "data.dataset",
     "ConstrainedModel": "models.constrained.model",
+    "FillModel": "models.two_totals.fill",
     "GroupResults": "analysis.groups",
     "MaxEntModel": "models.maxent.model",
+    "NormalModel": "models.two_totals.normal",
     "NullsigError": "errors",
     "Result": "analysis.result",
     "SNAKEFILE": "_package",
@@ -54,7 +58,7 @@ _MODULE_OF = {
     "score_tile": "patterns.api",
     "select_loglinear": "models.loglinear.model",
     "significance": "analysis.api",
-    "swap_samples": "nulls.swap.null",
+    "swap_samples": "nulls.api",
 }
 __all__ = sorted(_MODULE_OF)
 

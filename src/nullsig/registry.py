@@ -53,19 +53,31 @@ class NullEntry(NamedTuple):
     supports: Callable[["Dataset"], bool] = lambda data: True
     needs: str = ""
     """What `supports` asks for, in words."""
-    by_default: bool = False
-    """Whether it is among the default nulls, in this order, for the data that it supports."""
+    cell_scorer: str = ""
+    """A function in `patterns.cell_scores`, if the null draws new weights for the cells."""
 
 
+NOT_SIGNED = (lambda data: not data.kind.signed), "values of 0 or more"
+WITHIN_LINES = (
+    lambda data: not (data.kind.undirected or data.knowledge.known),
+    "a table or a directed network, without `known`",
+)
 NULLS = {
+    "swap": NullEntry("swap.null:SwapNull", *NOT_SIGNED, "under_swap"),
+    "swap_fill": NullEntry("fill.null:swap_fill_null", *NOT_SIGNED, "under_swap_fill"),
     "shuffle": NullEntry(
         "shuffle:shuffle_null",
         lambda data: data.domain == "integer" and not data.kind.network,
         "a table of counts",
-        by_default=True,
+        "under_shuffle",
     ),
-    "swap": NullEntry("swap.null:SwapNull", by_default=True),
-    "maxent": NullEntry("explicit:MaxEntNull", by_default=True),
+    "within_columns": NullEntry("permutations:WithinColumnsNull", *WITHIN_LINES),
+    "within_rows": NullEntry("permutations:WithinRowsNull", *WITHIN_LINES),
+    "over_links": NullEntry(
+        "permutations:OverLinksNull", lambda data: data.kind.weighted, "weighted data"
+    ),
+    "maxent": NullEntry("explicit:MaxEntNull"),
+    "maxent_fill": NullEntry("explicit:MaxEntFillNull", *NOT_SIGNED),
 }
 RECORDS = (lambda data: bool(data.variables)), "categorical records"
 LOGLINEAR = NullEntry("explicit:LoglinearNull", *RECORDS)
@@ -80,26 +92,45 @@ def null_entry(name: str) -> NullEntry:
     return LOGLINEAR if is_formula(name) else NULLS[name]
 
 
+MOST_COMPARED_CELLS = {"table": 5_000_000, "network": 250_000}
+"""MaxEnt spreads weights over far more cells. Beyond these, users must ask for that comparison."""
+
+
 def default_nulls(data: "Dataset") -> list[str]:
-    """A record has one level of each variable, which only a log-linear null respects."""
+    """The first gives the verdicts, but for a statistic that names another as its `judge`."""
+    kind = data.kind
     if data.variables:
+        # A record has one level of each variable, which only a log-linear null respects.
         return ["independence"]
-    return [name for name, entry in NULLS.items() if entry.by_default and entry.supports(data)]
+    if kind.signed or not kind.weighted:
+        return ["within_columns" if kind.signed else "swap", "maxent"]
+    filled = min(data.n_cells, data.row_sums.sum()) if kind.domain == "integer" else data.n_cells
+    is_affordable = filled <= MOST_COMPARED_CELLS["network" if kind.network else "table"]
+    of_counts = ["shuffle"] if NULLS["shuffle"].supports(data) else []
+    return ["swap_fill", *of_counts, *(["maxent"] if is_affordable else [])]
 
 
 TOTAL = "total"
 ITEMSETS = "closed_itemsets"
-MOST_NODES_FOR_WEIGHTS = 500  # beyond this the weights can take hours to mix, so users must ask
+MOST_LINKS_FOR_WEIGHTS = 200_000  # beyond this the weights take an hour, so users must ask
+MOST_CELLS_FOR_H2 = 20_000_000
 Values = float | Mapping[str, float]
 Statistic = Callable[["Cells"], Values]
+
+
+class Setting(NamedTuple):
+    """All that a statistic may know in advance. The data's cells would bias its choices."""
+
+    model: "CellModel"
+    options: "MiningOptions"
+    attributes: Mapping[str, list[Any]] = {}
 
 
 class ConfiguredStatistic(Protocol):
     resolved_options: dict[str, Any]
     """The keys that it used, with the values that it chose where the user gave none."""
 
-    def __init__(self, model: "CellModel", options: "MiningOptions"):
-        """It sees the model and never the data's cells, so its choices bias no test."""
+    def __init__(self, setting: Setting): ...
 
     def __call__(self, cells: "Cells") -> Values: ...
 
@@ -114,15 +145,24 @@ class StatisticEntry(NamedTuple):
     """What `supports` asks for, in words."""
     on_presence: bool = True
     """Whether it asks only which cells are non-zero, and so takes the binary nulls."""
+    upper_tail_only: bool = False
+    """Whether only a high value is a finding."""
+    judge: str = ""
+    """The null that gives its verdict, where that is among the default nulls."""
+    cross_check: str = ""
+    """If the spread of the weights alone can raise it: a null that keeps them, to beat too."""
+    part_title: str = "{}"
 
 
 NETWORK = (lambda data: bool(data.kind.network)), "a network"
 DIRECTED = (lambda data: data.kind.network == "directed"), "a directed network"
+WEIGHTS = (lambda data: data.domain in ("integer", "real")), "counts or weights of 0 or more"
 STATISTICS = {
     ITEMSETS: StatisticEntry(
         "closed_itemsets:ClosedItemsets",
         "Closed itemsets",
         "the number of frequent closed itemsets, in all and by size",
+        part_title="size {}",
     ),
     "c_score": StatisticEntry(
         "tables:c_score",
@@ -138,7 +178,45 @@ STATISTICS = {
         "tables:nodf", "NODF", "nestedness as NODF, over pairs of rows and pairs of columns"
     ),
     "chi2": StatisticEntry(
-        "tables:chi2", "Pearson's χ²", "Pearson's χ² of rows against columns", on_presence=False
+        "tables:chi2",
+        "Pearson's χ²",
+        "Pearson's χ² of rows against columns",
+        *NOT_SIGNED,
+        on_presence=False,
+        judge="shuffle",
+        cross_check="over_links",
+    ),
+    "covariation": StatisticEntry(
+        "weighted_tables:Covariation",
+        "Covariation",
+        "covariation, the mean squared rank correlation between two columns (of each row's "
+        "shares, unless values can be negative)",
+        on_presence=False,
+        upper_tail_only=True,
+        cross_check="within_columns",
+    ),
+    "wnodf": StatisticEntry(
+        "weighted_tables:wnodf",
+        "Weighted NODF",
+        "nestedness as weighted NODF (Almeida-Neto and Ulrich, 2011)",
+        *WEIGHTS,
+        on_presence=False,
+    ),
+    "h2": StatisticEntry(
+        "specialisation:h2",
+        "Specialisation H2′",
+        "specialisation as H2′ (Blüthgen et al., 2006)",
+        lambda data: WEIGHTS[0](data) and data.n_cells <= MOST_CELLS_FOR_H2,
+        f"{WEIGHTS[1]}, in at most {MOST_CELLS_FOR_H2:,} cells",
+        on_presence=False,
+        cross_check="over_links",
+    ),
+    "modularity": StatisticEntry(
+        "groups:Modularity",
+        "Modularity",
+        "the modularity of the groups that the Leiden algorithm found (Traag et al., 2019)",
+        *NOT_SIGNED,
+        on_presence=False,
     ),
     "deviance": StatisticEntry(
         "tables:deviance",
@@ -167,6 +245,31 @@ STATISTICS = {
     "triads": StatisticEntry(
         "networks:triads", "Triads", "the census of the 16 kinds of triad", *NETWORK
     ),
+    "weighted_clustering": StatisticEntry(
+        "weighted_networks:weighted_clustering",
+        "Weighted clustering",
+        "the nodes' mean weighted clustering coefficient (Onnela et al., 2005)",
+        *NETWORK,
+        on_presence=False,
+        upper_tail_only=True,
+        cross_check="over_links",
+    ),
+    "rich_club": StatisticEntry(
+        "weighted_networks:RichClub",
+        "Rich club",
+        "the rich-club coefficient of the nodes above each degree",
+        *NETWORK,
+        on_presence=False,
+        part_title="degree above {}",
+    ),
+    "homophily": StatisticEntry(
+        "groups:Homophily",
+        "Homophily",
+        "homophily, as the assortativity of the nodes' attributes (Newman, 2003)",
+        *NETWORK,
+        on_presence=False,
+        part_title="by {}",
+    ),
 }
 
 
@@ -181,11 +284,12 @@ def default_statistics(data: "Dataset") -> list[str]:
     kind, has_zeros = data.kind, len(data.cells.indices) < data.n_cells
     if data.variables:
         return [ITEMSETS, "deviance"]
+    if not kind.weighted and not kind.network:
+        return [ITEMSETS]
     if not kind.network:
-        return ["chi2" if kind.weighted else ITEMSETS]
+        return ["covariation", *(["chi2"] if kind.domain == "integer" else [])]
     shape = ["triangles", "clustering"] if kind.undirected else ["triads", "reciprocity"]
-    if kind.domain == "real":
-        # With zeros the weights' null gives no verdict, and without them there is no shape.
-        return [*shape, "assortativity"] if has_zeros else ["chi2"]
-    affordable = kind.weighted and data.shape[0] <= MOST_NODES_FOR_WEIGHTS
-    return [*shape, "assortativity", *(["chi2"] if affordable else [])]
+    if kind.weighted and not has_zeros:
+        return ["weighted_clustering"]
+    has_weights = kind.weighted and data.nonzeros <= MOST_LINKS_FOR_WEIGHTS
+    return [*shape, "assortativity", *(["weighted_clustering"] if has_weights else [])]

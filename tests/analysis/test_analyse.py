@@ -28,7 +28,7 @@ DATA = {
     "directed network": nx.gnm_random_graph(80, 500, seed=1, directed=True),
     "records": chained_records(),
 }
-TABLES = ["pvalues", "null_samples", "itemsets", "pairs", "tiles", "rules", "loglinear"]
+TABLES = ["pvalues", "null_samples", "itemsets", "pairs", "tiles", "rules", "cells", "loglinear"]
 
 
 @pytest.mark.parametrize("name", DATA)
@@ -45,7 +45,7 @@ def test_threads_and_the_split_of_samples_change_no_table(name, monkeypatch):
 
 @pytest.mark.parametrize("name", ["baskets", "counts", "weighted network"])
 def test_threads_can_draw_from_one_null(name):
-    analysis = Analysis(as_dataset(DATA[name]), AnalysisOptions(nulls=["swap"]))
+    analysis = Analysis(as_dataset(DATA[name]), AnalysisOptions(nulls=["swap", "swap_fill"]))
     for null, *_ in analysis.null_samples:
         with ThreadPoolExecutor(4) as pool:
             drawn = list(pool.map(null.draw, range(200)))

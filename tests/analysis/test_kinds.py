@@ -20,17 +20,35 @@ def deciders(data, statistic=None, **keys):
 
 def test_defaults_suit_the_data():
     shape = {(name, "swap") for name in ("triangles", "clustering", "assortativity")}
-    assert deciders(COUNTS) == {("chi2", "shuffle")}
-    assert deciders(COUNTS + 0.5) == {("chi2", "swap")}
-    assert deciders(KARATE, domain="binary") == deciders(KARATE, domain="real") == shape
-    assert deciders(KARATE) == shape | {("chi2", "swap")}
+    assert deciders(COUNTS) == {("covariation", "swap_fill"), ("chi2", "shuffle")}
+    assert deciders(COUNTS / 2) == {("covariation", "swap_fill")}
+    assert deciders(COUNTS - 2, domain="signed") == {("covariation", "within_columns")}
+    assert deciders(KARATE, domain="binary") == shape
+    weights = {("weighted_clustering", "swap_fill")}
+    assert deciders(KARATE) == deciders(KARATE, domain="real") == shape | weights
+    assert deciders(1.5 - 1.5 * np.eye(5), network="undirected") == weights
+    assert deciders(KARATE, lambda matrix: matrix.max()) == {("<lambda>()", "swap_fill")}
     assert ("triads", "swap") in deciders(nx.gnm_random_graph(9, 20, seed=1, directed=True))
 
 
-def test_real_data_with_zeros_gets_no_verdict():
-    assert deciders(COUNTS / 2) == set()
+def test_the_first_exact_null_that_the_user_names_gives_every_verdict():
+    found = deciders(COUNTS, nulls=["maxent", "over_links", "shuffle"])
+    assert found == {("covariation", "over_links"), ("chi2", "over_links")}
+
+
+def test_only_nulls_beside_a_verdict_get_fewer_samples():
+    def samples(nulls, **keys):
+        return nullsig.significance(COUNTS, "chi2", nulls, samples=150, **keys).samples.tolist()
+
+    assert samples(["maxent", "shuffle"]) == [99, 150]
+    assert samples(["shuffle", "maxent"], comparison_samples=500) == [150, 150]
+    assert samples(["maxent"]) == [150]
+
+
+def test_swap_gives_no_verdict_on_real_data_with_zeros():
+    assert deciders(COUNTS / 2, nulls="swap") == set()
     # A row of zeros is no surprise: its total forces it.
-    assert deciders(np.vstack([COUNTS + 0.5, np.zeros(5)])) == {("chi2", "swap")}
+    assert deciders(np.vstack([COUNTS + 0.5, np.zeros(5)]), "chi2", nulls="swap")
 
 
 def test_topology_is_tested_on_the_binarised_network():
@@ -72,6 +90,9 @@ def test_noise_in_counts_is_flagged_within_alpha():
         (KARATE, "reciprocity", "swap", "needs a directed network"),
         (COUNTS > 1, "nodf", "shuffle", "needs a table of counts"),
         (COUNTS, "nodf", "shuffle", "Add `swap`"),
+        (KARATE, "modularity", "within_rows", "a table or a directed network"),
+        (COUNTS > 1, "wnodf", "swap", "needs counts or weights"),
+        (nx.cycle_graph(5), "homophily", "swap", "needs `attributes`"),
     ],
 )
 def test_a_misfit_is_refused(data, statistic, null, message):

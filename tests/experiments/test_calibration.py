@@ -14,7 +14,7 @@ from nullsig.experiments.rates import Rates, calibration_verdict
 from nullsig.nulls.swap.heavy_lines import unit_corners
 from tests.pipeline.runs import read_table, run
 
-GRANTED = ("strata", "missing", "known")
+SLOW = ("strata", "missing", "known", "fill", "over")
 
 
 def options(trials, power_trials, samples=39):
@@ -51,7 +51,7 @@ def test_generated_records_follow_their_model(monkeypatch, strength, fits):
 @pytest.mark.parametrize(
     "case",
     [
-        pytest.param(name, marks=[pytest.mark.slow] if name.startswith(GRANTED) else [])
+        pytest.param(name, marks=[pytest.mark.slow] if name.startswith(SLOW) else [])
         for name in CASE_NAMES
         if name != "sparse_table"
     ],
@@ -92,10 +92,10 @@ def test_the_target_writes_the_librarys_rates_and_a_page(tmp_path):
     keys = "{trials: 40, power_trials: 5, samples: 39, cases: [poisson_table]}"
     (tmp_path / "config.yaml").write_text(f"seed: 3\ncalibration: {keys}\n")
     run(tmp_path, "calibration")
-    (expected,) = calibrate("poisson_table", options(40, 5), seed=3)
+    expected = calibrate("poisson_table", options(40, 5), seed=3)
     table = read_table(tmp_path / "results/calibration/rates.tsv")
     assert table.filter(regex="^rate$|power").to_numpy().tolist() == [
-        [expected.rate, *expected.power]
+        [each.rate, *each.power] for each in expected
     ]
     assert run(tmp_path).stdout.startswith("calibration: ")
     assert "Table of Poisson counts" in (tmp_path / "results/report.html").read_text("utf-8")

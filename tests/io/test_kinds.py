@@ -72,7 +72,7 @@ def test_an_adjacency_frames_columns_follow_its_rows():
         ([[1.5]], {"domain": "integer"}, "holds 1.5. Counts must be whole"),
         ([[2.0**60]], {}, "domain: real"),
         ([[1, -0.5]], {}, "column 1 holds -0.5"),
-        ([[1]], {"domain": "counts"}, "'binary', 'integer' or 'real'"),
+        ([[1]], {"domain": "counts"}, "'binary', 'integer', 'real' or 'signed'"),
     ],
 )
 def test_a_misfit_is_named(data, keys, message):

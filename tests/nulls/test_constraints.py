@@ -48,6 +48,8 @@ def test_the_listed_cases_reach_every_state_uniformly(case):
     assert len(counts) == case["states"]
     assert stats.chisquare(list(counts.values())).pvalue > 1e-3
     assert all(obeys(each, matrix, Kind(network=keys.get("network")), keys) for each in drawn)
+    if keys.get("null"):
+        assert all(obeys(np.sign(each), np.sign(matrix), Kind(), keys) for each in drawn)
 
 
 @pytest.mark.slow

@@ -19,7 +19,9 @@ def summary_of(observed, samples=99, alpha=0.05, mean=20, null="swap", mixing=No
     pool = table_of([{"closed_itemsets": {"total": sum(s.values())} | s} for s in sizes])
     rows = compare(pool, dataset="d", null="swap", exact=True, alpha=alpha)
     dataset = {"domain": "binary", "network": None, "self_loops": False, "variables": {}}
-    comparison = Comparison(null, "", rows, {"keeps": TOTALS, "hint": ""}, 49, [], mixing)
+    comparison = Comparison(
+        null, "", rows, {"keeps": TOTALS, "hint": "", "condition": ""}, 0, 49, [], mixing
+    )
     settings = {"alpha": alpha, "min_count": 3}
     return Summary(
         "d",

@@ -86,5 +86,12 @@ def draw_below(state: State, bound: Count) -> tuple[np.int64, State]:
 
 
 @inline
+def next_below(stream: Stream, bound: Count) -> int:
+    number, state = draw_below(state_of(stream), bound)
+    keep_state(stream, state)
+    return int(number)
+
+
+@inline
 def next_coin(stream: Stream) -> bool:
     return bool(np.int64(next_word(stream)) < 0)

@@ -198,14 +198,15 @@ class Job:
         from nullsig.registry import ITEMSETS, TOTAL
 
         analysis = Analysis(replace(data, name=name), self._options(name))
-        ranges, seconds = analysis.time_first_samples()
+        ranges, pace = analysis.time_first_samples()
         cost = Cost(
-            seconds,
+            pace.seconds,
             sum(batch.values.nbytes for batch in ranges[0].batches.values()),
-            seconds * analysis.mixing_cost,
+            pace.seconds_for(range(1)) * analysis.mixing_cost,
             resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * BYTES_PER_RSS_UNIT,
             analysis.observed.get(ITEMSETS, {}).get(TOTAL, 0),
             sum(map(len, analysis.observed.values())) * len(analysis.null_samples),
+            *pace[1:],
         )
         self._check_unchanged(keys.files)
         store.discard_other_keys()
@@ -220,7 +221,8 @@ class Job:
             store.traces(analysis)
             self._add_progress(task.seconds)
             return
-        size = max(RANGE_SECONDS / cost.sample_seconds, analysis.options.samples / MOST_RANGES)
+        seconds = cost.pace.seconds_for(range(task.start, task.start + 1))
+        size = max(RANGE_SECONDS / seconds, analysis.options.samples / MOST_RANGES)
         size = min(size, manifest.MOST_RANGE_BYTES / max(cost.sample_bytes, 1))
         # An earlier attempt at this job may have saved some.
         missing = store.ranges(task.stop)[1]
@@ -228,7 +230,7 @@ class Job:
         ranges = [part for gap in own if gap for part in split(gap, int(size))]
         for drawn in map(analysis.sample, ranges):
             store.save_range(drawn)
-            self._add_progress(len(drawn.indices) * cost.sample_seconds)
+            self._add_progress(cost.pace.seconds_for(drawn.indices))
             if self.plan.has_failed(task.name):
                 return
 

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from nullsig._files import read_json
 from nullsig._snakemake.plan import Plan
 from nullsig._snakemake.store import Cost, WorkStore
+from nullsig.analysis.threads import split
 
 BASE_MB, BASE_MINUTES = 1000, 10
 """For Python, the compiler, and the Snakemake processes around a cluster job."""
@@ -88,12 +89,16 @@ def make_manifest(plan: Plan, capacity: Capacity, names: Iterable[str]) -> dict[
         if cost.mixing_seconds and read_json(store.mixing) is None:
             shared.append(Task(name, "mixing", 0, 1, cost.mixing_seconds, memory))
         for gap in store.ranges(keys["samples"])[1]:
-            needs = len(gap) * cost.sample_seconds, memory + 2 * MOST_RANGE_BYTES
-            task = Task(name, "sample", gap.start, gap.stop, *needs)
-            if size := keys["samples_per_job"]:
-                alone += [[task.cut(at, min(at + size, gap.stop))] for at in gap[::size]]
+            size, needed = keys["samples_per_job"], memory + 2 * MOST_RANGE_BYTES
+            parts = split(gap, size) if size else [part for part, _ in cost.pace.stretches(gap)]
+            tasks = [
+                Task(name, "sample", part.start, part.stop, cost.pace.seconds_for(part), needed)
+                for part in parts
+            ]
+            if size:
+                alone += [[task] for task in tasks]
             else:
-                shared.append(task)
+                shared += tasks
         aggregating.append(Task(name, "aggregate", 0, 1, *_to_aggregate(cost, keys)))
     # Each job also runs the chain to its hub once more.
     sampling = alone + deal(

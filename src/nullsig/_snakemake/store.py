@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from nullsig._files import checksums, is_intact, read_json, write_json
+from nullsig.analysis.progress import Pace
 from nullsig.errors import InputError
 
 if TYPE_CHECKING:
@@ -19,7 +20,7 @@ class Cost(NamedTuple):
     """As measured while the dataset was prepared."""
 
     sample_seconds: float
-    """For one sample of every null."""
+    """For one sample of every null that gives a verdict."""
     sample_bytes: float
     """What is kept of it."""
     mixing_seconds: float
@@ -28,6 +29,12 @@ class Cost(NamedTuple):
     itemsets: float
     values: int
     """The numbers measured on each sample."""
+    comparison_seconds: float = 0
+    comparison_samples: int = 0
+
+    @property
+    def pace(self) -> Pace:
+        return Pace(self.sample_seconds, self.comparison_seconds, self.comparison_samples)
 
 
 class WorkStore:

@@ -43,12 +43,14 @@ def analyse(
     statistics: Statistic | Sequence[Statistic] | None = None,
     nulls: str | Sequence[str] | None = None,
     samples: int = 999,
+    comparison_samples: int = 99,
     alpha: float = 0.05,
     seed: int = 1,
     workers: int = 1,
     min_count: int | None = None,
     min_support: float | None = None,
     patterns: bool = True,
+    control: str = "fwer",
     pair_items: int = 200,
     models: str | Sequence[str] | None = None,
     select: str | None = None,
@@ -84,6 +86,8 @@ def analyse(
         default suits the kind of data.
     samples : int
         Randomised datasets for each null. The smallest possible p-value is 2 / (samples + 1).
+    comparison_samples : int
+        The same for the nulls that are only shown beside the verdict's. At most `samples`.
     alpha : float
         The accepted chance of any false finding.
     seed : int
@@ -94,7 +98,10 @@ def analyse(
         The fewest rows that an itemset must be in, as a number or as a share. By default it is
         chosen from the totals.
     patterns : bool
-        Whether to test the single itemsets and pairs of a binary table.
+        Whether to test the single itemsets and pairs of a binary table, or cells of weighted data.
+    control : {'fwer', 'fdr'}
+        What `alpha` limits among significant pairs or cells: the chance of any false finding, or
+        the expected share of false ones.
     pair_items : int
         All pairs among this many of the commonest items are tested.
     models : str or list of str, optional
@@ -111,8 +118,9 @@ def analyse(
         Both give the same tables. `mlxtend` is the slow reference.
     max_itemsets, max_seconds, max_memory_mb
         The budget for mining the data, and again for each sample.
-    domain : {'binary', 'integer', 'real'}, optional
-        By default the narrowest that holds the values. `binary` reads weights as presence.
+    domain : {'binary', 'integer', 'real', 'signed'}, optional
+        By default the narrowest that holds the values. `binary` reads weights as presence, and
+        only `signed` allows negative values.
     network : {'directed', 'undirected'}, optional
         Take a square matrix as a network.
     self_loops : bool, optional
@@ -164,7 +172,9 @@ def analyse(
     datasets, options = _datasets(data, keys | reading), _options(keys)
     if name is not None:
         datasets = for_each_level(datasets, partial(_renamed, check_name(str(name))))
-    results = for_each_level(datasets, lambda each: _run(Analysis(each, *options), workers, True))
+    results = for_each_level(
+        datasets, lambda each: run_analysis(Analysis(each, *options), workers, True)
+    )
     return results if isinstance(results, Result) else GroupResults(results)
 
 
@@ -177,12 +187,14 @@ def significance(
     statistics: Statistic | Sequence[Statistic] | None = None,
     nulls: str | Sequence[str] | None = None,
     samples: int = 999,
+    comparison_samples: int = 99,
     alpha: float = 0.05,
     seed: int = 1,
     workers: int = 1,
     min_count: int | None = None,
     min_support: float | None = None,
     patterns: bool = True,
+    control: str = "fwer",
     pair_items: int = 200,
     swap_rounds: int | None = None,
     solver: str = "newton",
@@ -207,15 +219,15 @@ def significance(
     statistic
         Another name for `statistics`.
     null : str or list of str, optional
-        Another name for `nulls`. By default only the null that gives `analyse` its verdict is
+        Another name for `nulls`. By default only the nulls that give `analyse` its verdicts are
         sampled. None adds those that it shows for comparison.
-    statistics, nulls, samples, alpha, seed, workers, min_count, min_support, swap_rounds
+    statistics, nulls, samples, comparison_samples, alpha, seed, workers, min_count, min_support
         As for `analyse`, with the same defaults.
-    solver, miner, max_itemsets, max_seconds, max_memory_mb, domain, network, self_loops
+    swap_rounds, solver, miner, max_itemsets, max_seconds, max_memory_mb, domain, network
         As for `analyse`.
-    attributes, strata, missing, known, by
+    self_loops, attributes, strata, missing, known, by
         As for `analyse`. With `by`, the column `dataset` tells the levels apart.
-    patterns, pair_items
+    patterns, control, pair_items
         Accepted so that one dict of keys serves all calls. They change no p-value.
 
     Returns
@@ -238,9 +250,9 @@ def significance(
             raise ConfigError(f"Give `{one}` or `{several}`, not both.")
         keys[several] = keys[several] if keys[one] is None else keys[one]
     datasets, options = _datasets(data, keys), _options(keys)
-    scope: dict[str, Any] = {"loglinear": False, "comparisons": null != "auto" or nulls is not None}
+    scope: dict[str, Any] = {"verdict": False, "comparisons": null != "auto" or nulls is not None}
     results = for_each_level(
-        datasets, lambda each: _run(Analysis(each, *options, **scope), workers)
+        datasets, lambda each: run_analysis(Analysis(each, *options, **scope), workers)
     )
     return (results if isinstance(results, Result) else GroupResults(results)).pvalues
 
@@ -256,6 +268,7 @@ def find_patterns(
     workers: int = 1,
     min_count: int | None = None,
     min_support: float | None = None,
+    control: str = "fwer",
     pair_items: int = 200,
     swap_rounds: int | None = None,
     solver: str = "newton",
@@ -277,7 +290,7 @@ def find_patterns(
     data : path, Dataset, array, sparse array or DataFrame
     null : str, optional
         An exact null. By default `swap`, or for categorical records `independence`.
-    samples, alpha, seed, workers, min_count, min_support, pair_items, swap_rounds
+    samples, alpha, seed, workers, min_count, min_support, control, pair_items, swap_rounds
         As for `analyse`, with the same defaults.
     solver, miner, max_itemsets, max_seconds, max_memory_mb, domain
         As for `analyse`.
@@ -305,10 +318,10 @@ def find_patterns(
     def patterns(dataset: Dataset) -> Patterns:
         table = binary_table(dataset, domain)
         chosen = options.model_copy(update={"nulls": options.nulls or default_nulls(table)[:1]})
-        analysis = Analysis(table, chosen, loglinear=False)
-        if not analysis.null_samples[0].decides:
+        analysis = Analysis(table, chosen, verdict=False)
+        if not analysis.null_samples[0].others:
             raise ConfigError(f"null: patterns need `swap` or a decomposable model, not {null}.")
-        result = _run(analysis, workers)
+        result = run_analysis(analysis, workers)
         return Patterns(result.itemsets, result.pairs, result.tiles, result.rules)
 
     return for_each_level(_datasets(data, keys), patterns)
@@ -342,7 +355,7 @@ def _options(keys: dict[str, Any], tails: int = 2) -> tuple[AnalysisOptions, dic
     return options, functions
 
 
-def _run(analysis: Analysis, workers: int, mixing: bool = False) -> Result:
+def run_analysis(analysis: Analysis, workers: int, mixing: bool = False) -> Result:
     """With `mixing` the result is for a report, whose verdict says if nothing is free."""
     data = analysis.data
     if not (mixing or analysis.model.free_cells or data.constraints.are_only_totals):

@@ -2,11 +2,29 @@
 
 import sys
 from time import monotonic
+from typing import NamedTuple
 
 LONG_SECONDS = 10
 MOST_SECONDS_BETWEEN_LINES = 600
 TRUSTED_SHARE = 0.05
 """Once this much is done, the pace so far says more than the estimate does."""
+
+
+class Pace(NamedTuple):
+    """The seconds that a sample takes. The first ones also serve the nulls for comparison."""
+
+    seconds: float
+    comparison_seconds: float = 0
+    comparison_samples: int = 0
+
+    def stretches(self, indices: range) -> list[tuple[range, float]]:
+        """The parts of a range in which all samples cost alike, with the seconds for one."""
+        n_early = max(self.comparison_samples - indices.start, 0) * bool(self.comparison_seconds)
+        early = indices[:n_early], self.seconds + self.comparison_seconds
+        return [each for each in (early, (indices[n_early:], self.seconds)) if each[0]]
+
+    def seconds_for(self, indices: range) -> float:
+        return sum(len(part) * seconds for part, seconds in self.stretches(indices))
 
 
 class Progress:

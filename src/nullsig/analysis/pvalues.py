@@ -1,5 +1,6 @@
 """Monte Carlo p-values, adjusted over all the rows of one dataset and null."""
 
+from collections.abc import Collection
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -45,19 +46,21 @@ def compare(
     exact: bool,
     alpha: float | None,
     n_tables: int = 1,
+    upper_tail_only: Collection[str] = (),
 ) -> list[Row]:
     """Rank the data, the table's first column, among its samples. No `alpha` means no verdict.
 
     A dataset's `n_tables` come from different chains, so they share the error by Bonferroni's rule.
+    The statistics that `upper_tail_only` names get a one-sided p-value.
     """
     size = table.values.shape[1]
     whole = np.all(table.values == np.round(table.values), axis=1)
     at_least, at_most = _tail_counts(table.values, whole)
-    tails = np.minimum(at_least, at_most)
-    p_values = np.minimum(2 * tails[:, 0] / size, 1)
-    adjusted = np.clip(
-        n_tables * _westfall_young(tails, _distances(table.values, whole)), p_values, 1
-    )
+    one_sided = np.array([[statistic in upper_tail_only] for statistic, _ in table.keys])
+    tails = np.where(one_sided, at_least, 2 * np.minimum(at_least, at_most))
+    p_values, scores = np.minimum(tails[:, 0] / size, 1), _standard_scores(table.values, whole)
+    distances = np.where(one_sided, np.maximum(scores, 0), np.abs(scores))
+    adjusted = np.clip(n_tables * _westfall_young(tails, distances), p_values, 1)
     rows = []
     for place, (statistic, part) in enumerate(table.keys):
         observed, samples = float(table.values[place, 0]), table.values[place, 1:]
@@ -67,7 +70,7 @@ def compare(
         elif adjusted[place] > alpha:
             verdict = NOT_SIGNIFICANT
         else:
-            verdict = HIGHER if greater < less else LOWER
+            verdict = HIGHER if greater < less or one_sided[place, 0] else LOWER
         rows.append(
             Row(
                 dataset,
@@ -98,10 +101,10 @@ def _tail_counts(values: NDArray, whole: NDArray) -> tuple[NDArray, NDArray]:
     return at_least, at_most
 
 
-def _distances(values: NDArray, whole: NDArray) -> NDArray:
-    """Standard scores. The 1 added for counts keeps a part that is nearly always 0 from winning."""
+def _standard_scores(values: NDArray, whole: NDArray) -> NDArray:
+    """The 1 added for counts keeps a part that is nearly always 0 from winning."""
     spread = np.sqrt(values.var(axis=1) + whole)[:, None]
-    return np.abs(values - values.mean(axis=1, keepdims=True)) / np.where(spread > 0, spread, 1)
+    return (values - values.mean(axis=1, keepdims=True)) / np.where(spread > 0, spread, 1)
 
 
 def _westfall_young(tails: NDArray, distances: NDArray) -> NDArray:

@@ -17,7 +17,7 @@ from nullsig.analysis.summary import NULL_WORDS, Comparison, Summary
 from nullsig.analysis.threads import map_in_threads
 from nullsig.data.dataset import Dataset
 from nullsig.models.maxent.fit import convergence
-from nullsig.models.maxent.model import FittedModel
+from nullsig.models.maxent.model import FittedModel, MaxEntModel
 
 COMPARED_ITERATIONS = 100
 COMPARED_MULTIPLIERS = 3000
@@ -33,6 +33,10 @@ class Result:
         A line for each null, statistic and part. Its `attrs` hold the settings that were chosen.
     itemsets, pairs, tiles, rules : DataFrame or None
         The patterns of a binary table or of categorical records. An itemset is a list of labels.
+    cells : DataFrame or None
+        The non-zero cells or links of weighted data, those most clearly too heavy first.
+    backbone : DataFrame or None
+        A weighted network's significant links, as `source`, `target` and `weight`.
     loglinear : DataFrame or None
         The log-linear models of categorical records.
     null_samples : DataFrame
@@ -40,7 +44,7 @@ class Result:
     verdict : str
         The summary that the commands print.
     data : Dataset
-    model : MaxEntModel or ConstrainedModel
+    model : MaxEntModel, ConstrainedModel or NormalModel
     """
 
     def __init__(
@@ -51,6 +55,9 @@ class Result:
         self.data: Dataset = analysis.data
         self.model: FittedModel = analysis.model
         self._statistics = analysis.merge_statistics(source)
+        self._nonzeros = {
+            each.key: analysis.finish(source, each, each.nonzeros) for each in analysis.null_samples
+        }
         others = [(each, other) for each in analysis.null_samples for other in each.others]
         found = list(map_in_threads(lambda pair: analysis.finish(source, *pair), others, workers))
         self._excerpts = {
@@ -73,11 +80,12 @@ class Result:
     pairs = property(lambda self: self.table("pairs"))
     tiles = property(lambda self: self.table("tiles"))
     rules = property(lambda self: self.table("rules"))
+    cells = property(lambda self: self.table("cells"))
+    backbone = property(lambda self: self.table("backbone"))
     loglinear = property(lambda self: self.table("loglinear"))
     null_samples = property(lambda self: self.table("null_samples"))
     # The names of tables that no analysis makes yet.
     sets = property(lambda self: self.table("sets"))
-    cells = property(lambda self: self.table("cells"))
     associations = property(lambda self: self.table("associations"))
 
     def table(self, name: str) -> pd.DataFrame | None:
@@ -96,9 +104,8 @@ class Result:
             rounds = null.resolved_options["swap_rounds"] if points else None
             words = {key: getattr(null, key) for key in NULL_WORDS}
             mixing = assess_mixing(points, rounds, table) if rounds else None
-            comparisons.append(
-                Comparison(null.name, each.variant.name, rows, words, rounds, points, mixing)
-            )
+            shown = null.name, each.variant.name, rows, words, self._nonzeros[each.key]
+            comparisons.append(Comparison(*shown, rounds, points, mixing))
         settings = analysis.options.model_dump(mode="json") | analysis.chosen_options
         described = self.data.describe() | {"sha256": self.data.sha256}
         fit = _fit_record(self.data, self.model)
@@ -175,7 +182,7 @@ def _fit_record(data: Dataset, model: FittedModel) -> dict[str, Any]:
 
 def _solver_runs(data: Dataset, model: FittedModel) -> dict[str, Any]:
     """The report sets the solvers side by side, unless the slow one would hold up the run."""
-    if not data.constraints.are_only_totals:
+    if not isinstance(model, MaxEntModel):
         return {model.solver: {"seconds": None, "trace": model.trace.tolist()}}
     solvers = {model.solver: model.iterations}
     if model.solver == "gradient" or model.n_multipliers <= COMPARED_MULTIPLIERS:

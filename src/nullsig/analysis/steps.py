@@ -3,15 +3,19 @@
 Threads, Snakemake and `nullsig test` all drive these same steps, so they give the same tables.
 """
 
+import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import compress
 from pathlib import Path
 from pkgutil import resolve_name
 from time import perf_counter
 from typing import Any, NamedTuple
 
+from nullsig.analysis.cross_check import CrossCheck
 from nullsig.analysis.mixing import Checkpoint, cost_in_samples, trace_chains
+from nullsig.analysis.progress import Pace
 from nullsig.analysis.pvalues import Row, compare
 from nullsig.config.options import AnalysisOptions, own_statistic
 from nullsig.data.cells import Cells, Kind
@@ -19,10 +23,11 @@ from nullsig.data.dataset import Dataset
 from nullsig.errors import BudgetError, ConfigError
 from nullsig.models.maxent.fit import fit_dataset
 from nullsig.models.maxent.model import FittedModel
-from nullsig.nulls.base import ChainNull, Null, make_null
+from nullsig.nulls.base import ChainNull, Null, check_supported, make_null
 from nullsig.patterns.accumulators import ItemsetAccumulator, PairAccumulator
 from nullsig.registry import (
     ITEMSETS,
+    Setting,
     Statistic,
     default_nulls,
     default_statistics,
@@ -34,6 +39,7 @@ from nullsig.statistics.accumulator import (
     Batch,
     Findings,
     Measurement,
+    NonzerosAccumulator,
     Sample,
     StatisticAccumulator,
     StatisticTable,
@@ -59,10 +65,6 @@ class DataVariant(NamedTuple):
     model: FittedModel
     statistics: Mapping[str, Statistic]
 
-    def measure(self, cells: Cells, label: str) -> Measurement:
-        with _budget_errors_in(label):
-            return measure(self.statistics, Sample(cells, -1, label, {}))
-
 
 class NullSamples(NamedTuple):
     """One null's samples of one variant of the data, and the accumulators that they go through."""
@@ -70,9 +72,12 @@ class NullSamples(NamedTuple):
     null: Null
     variant: DataVariant
     decides: bool
-    """Whether it gives the verdict, as the first exact null of each variant does."""
+    """Whether it gives the verdict on its statistics."""
     statistics: StatisticAccumulator
+    nonzeros: NonzerosAccumulator
     others: list[Accumulator[Findings]]
+    most_samples: int = sys.maxsize
+    """A null that is only shown beside the verdict's needs fewer."""
 
     @property
     def key(self) -> str:
@@ -83,15 +88,15 @@ class NullSamples(NamedTuple):
 
     def draw(self, indices: range) -> dict[str, Batch]:
         # The statistics come last, so that they can reuse what the others measured.
-        accumulators: list[Accumulator[Any]] = [*self.others, self.statistics]
+        accumulators: list[Accumulator[Any]] = [*self.others, self.nonzeros, self.statistics]
         updates = []
-        for index in indices:
+        for index in range(indices.start, min(indices.stop, self.most_samples)):
             sample = Sample(self.null.draw(index), index, f"{self.null.name} sample {index}", {})
             with _budget_errors_in(sample.label):
                 updates.append([accumulator.update(sample) for accumulator in accumulators])
         return {
-            self.key_of(accumulator): accumulator.merge(own)
-            for accumulator, own in zip(accumulators, zip(*updates, strict=True), strict=True)
+            self.key_of(accumulator): accumulator.merge([each[place] for each in updates])
+            for place, accumulator in enumerate(accumulators)
         }
 
 
@@ -116,38 +121,44 @@ class Analysis:
         options: AnalysisOptions,
         functions: Mapping[str, Callable[..., Any]] | None = None,
         *,
-        loglinear: bool = True,
+        verdict: bool = True,
         comparisons: bool = True,
         model: FittedModel | None = None,
         state: Mapping[str, Any] | None = None,
     ) -> None:
         """`functions` are statistics by name.
 
-        Without `loglinear` no log-linear model is tested, and without `comparisons` each variant
-        of the data gets only its first null.
+        Without `verdict`, what serves only its words is left out: log-linear models and
+        cross-checks. Without `comparisons`, only the nulls that judge a statistic are sampled.
         """
         state = state or {"resolved_options": {}, "null_options": {}, "observed": None}
         self.data, self.model = data, model or fit_dataset(data, options.solver)
         self.options = options.model_copy(update=state["resolved_options"])
         self.resolved_options: dict[str, Any] = {}
         self.variants = list(self._variants(functions or {}))
-        names = self._null_names()
+        wanted = self._wanted_nulls()
         self.observed: Measurement = state["observed"] or {
             statistic: parts
             for variant in self.variants
-            for statistic, parts in variant.measure(variant.data.cells, "the data").items()
+            for statistic, parts in _measure(
+                variant.statistics, variant.data.cells, "the data"
+            ).items()
         }
         self.null_samples: list[NullSamples] = []
-        for name in names:
-            for variant in self.variants:
-                is_first = all(each.variant is not variant for each in self.null_samples)
-                if null_entry(name).supports(variant.data) and (comparisons or is_first):
-                    chosen = state["null_options"].get(f"{name}/{variant.name}")
-                    self._add_null(name, variant, self.options.model_copy(update=chosen))
-        if loglinear and (data.variables or options.models or options.select):
+        for name, variant, judged in wanted:
+            if judged or comparisons:
+                chosen = state["null_options"].get(f"{name}/{variant.name}")
+                self._add_null(name, variant, judged, self.options.model_copy(update=chosen))
+        for place, each in enumerate(self.null_samples):
+            if not each.decides and self._is_decided(each.variant):
+                self.null_samples[place] = each._replace(most_samples=options.comparison_samples)
+        for each in self.null_samples if verdict else []:
+            each.others.extend(self._cross_checks(each))
+        if verdict and (data.variables or options.models or options.select):
             from nullsig.patterns.loglinear import LoglinearAccumulator
 
-            self.null_samples[0].others.append(LoglinearAccumulator(data, self.options))
+            in_full = max(self.null_samples, key=lambda each: each.most_samples)
+            in_full.others.append(LoglinearAccumulator(data, self.options))
 
     @property
     def state(self) -> dict[str, Any]:
@@ -173,20 +184,29 @@ class Analysis:
         drawn = [each.draw(indices) for each in self.null_samples]
         return SampleRange(indices, {key: each[key] for each in drawn for key in each})
 
-    def time_first_samples(self) -> tuple[list[SampleRange], float]:
-        """The first few samples, and the seconds that one takes.
+    def time_first_samples(self) -> tuple[list[SampleRange], Pace]:
+        """The first few samples, and the time that one takes.
 
         Sample 0 also compiles the kernels and runs each chain to its hub, so it is timed only if
         it is the only one.
         """
-        ranges, stop = [], 0
+        ranges, stop, n_compared = [], 0, self.options.comparison_samples
+        seconds = [0.0] * len(self.null_samples)
         while True:
             indices = range(stop, min(max(2 * stop, 1), self.options.samples))
-            start = perf_counter()
-            ranges.append(self.sample(indices))
-            seconds, stop = perf_counter() - start, indices.stop
-            if stop == self.options.samples or (stop > 1 and seconds > SECONDS_TIMED / 2):
-                return ranges, seconds / len(indices)
+            batches: dict[str, Batch] = {}
+            for place, each in enumerate(self.null_samples):
+                start = perf_counter()
+                batches |= each.draw(indices)
+                if n_drawn := len(indices[: max(each.most_samples - stop, 0)]):
+                    seconds[place] = (perf_counter() - start) / n_drawn
+            ranges.append(SampleRange(indices, batches))
+            is_timed = indices.stop > 1 and sum(seconds) * len(indices) > SECONDS_TIMED / 2
+            if (stop := indices.stop) == self.options.samples or is_timed:
+                break
+        is_few = [each.most_samples == n_compared for each in self.null_samples]
+        comparing = sum(compress(seconds, is_few))
+        return ranges, Pace(sum(seconds) - comparing, comparing, n_compared)
 
     @property
     def chains(self) -> list[tuple[NullSamples, ChainNull]]:
@@ -199,11 +219,14 @@ class Analysis:
 
     def trace_chains(self) -> Traces:
         """Follow each chain for longer than the samples do, for the mixing check."""
-        return {each.key: trace_chains(null, each.variant.measure) for each, null in self.chains}
+        return {
+            each.key: trace_chains(null, partial(_measure, each.statistics.statistics))
+            for each, null in self.chains
+        }
 
     def merge_statistics(self, source: BatchSource) -> list[tuple[StatisticTable, list[Row]]]:
         """For each of `null_samples`, the values of all samples and the lines of `pvalues.tsv`."""
-        merged = []
+        merged, n_deciding = [], sum(each.decides for each in self.null_samples)
         for each in self.null_samples:
             table = self.finish(source, each, each.statistics)
             rows = compare(
@@ -212,7 +235,12 @@ class Analysis:
                 null=each.null.name,
                 exact=each.null.exact,
                 alpha=self.options.alpha if each.decides else None,
-                n_tables=len(self.variants),
+                n_tables=max(n_deciding, len(self.variants)),
+                upper_tail_only=[
+                    name
+                    for name, statistic in each.statistics.statistics.items()
+                    if getattr(statistic, "upper_tail_only", statistic_entry(name).upper_tail_only)
+                ],
             )
             merged.append((table, rows))
         return merged
@@ -221,11 +249,11 @@ class Analysis:
         """An accumulator's outcome. Samples beyond the number wanted are left out."""
 
         def batches() -> Iterator[Batch]:
-            wanted = self.options.samples
+            wanted = min(self.options.samples, of.most_samples)
             for batch in source(of.key_of(accumulator)):
-                if wanted > 0:
-                    yield batch._replace(values=batch.values[:wanted])
-                wanted -= len(batch.values)
+                yield batch._replace(values=batch.values[:wanted])
+                if (wanted := wanted - len(batch.values)) <= 0:
+                    return
 
         return accumulator.finish(batches)
 
@@ -261,42 +289,100 @@ class Analysis:
             )
         statistic = resolve_name(f"nullsig.statistics.{entry.target}")
         if isinstance(statistic, type):
-            statistic = statistic(model, self.options)
+            statistic = statistic(Setting(model, self.options, data.attributes))
             self.resolved_options |= statistic.resolved_options
         return statistic
 
-    def _null_names(self) -> list[str]:
-        names = self.options.nulls or default_nulls(self.data)
+    def _wanted_nulls(self) -> list[tuple[str, DataVariant, list[str]]]:
+        """Each null and variant, with the statistics that it judges unless an earlier null has."""
+        if not (names := self.options.nulls):
+            wanted = [each for variant in self.variants for each in _default_judges(variant)]
+            return sorted(wanted, key=lambda each: not each[2])
         for name in names:
-            if not null_entry(name).supports(self.data):
-                raise ConfigError(
-                    f"nulls: {name} needs {null_entry(name).needs}, and this data is read "
-                    f"as: {self.data.kind}."
-                )
+            if not any(null_entry(name).supports(variant.data) for variant in self.variants):
+                check_supported(name, self.data)
         for variant in self.variants:
             if not any(null_entry(name).supports(variant.data) for name in names):
                 raise ConfigError(
                     f"nulls: {next(iter(variant.statistics))} asks only which cells are non-zero, "
                     "so it needs a null for binary data. Add `swap`."
+                    if variant.name == "presence"
+                    else f"nulls: {next(iter(variant.statistics))} needs a null for signed values. "
+                    "Add `within_columns`."
                 )
-        return names
+        return [
+            (name, variant, list(variant.statistics))
+            for name in names
+            for variant in self.variants
+            if null_entry(name).supports(variant.data)
+        ]
 
-    def _add_null(self, name: str, variant: DataVariant, options: AnalysisOptions) -> None:
+    def _is_decided(self, variant: DataVariant, statistic: str | None = None) -> bool:
+        return any(
+            each.decides
+            and each.variant is variant
+            and statistic in (None, *each.statistics.observed)
+            for each in self.null_samples
+        )
+
+    def _add_null(
+        self, name: str, variant: DataVariant, judged: list[str], options: AnalysisOptions
+    ) -> None:
         null = make_null(name, variant.data, variant.model, options)
-        decided = any(each.decides and each.variant is variant for each in self.null_samples)
-        decides = null.exact and not decided
-        others: list[Accumulator[Findings]] = []
-        if decides and options.patterns and variant.data.kind == Kind():
-            others.append(PairAccumulator(null, options))
-            if isinstance(counting := variant.statistics.get(ITEMSETS), ClosedItemsets):
-                others.append(ItemsetAccumulator(null, counting.miner, options))
-        observed = {statistic: self.observed[statistic] for statistic in variant.statistics}
-        statistics = StatisticAccumulator(variant.statistics, observed)
-        self.null_samples.append(NullSamples(null, variant, decides, statistics, others))
+        decides = bool(null.exact and judged and not self._is_decided(variant, judged[0]))
+        is_first = decides and not self._is_decided(variant)
+        others = _pattern_accumulators(null, variant, options) if is_first else []
+        own = {key: variant.statistics[key] for key in (judged if decides else variant.statistics)}
+        statistics = StatisticAccumulator(own, {key: self.observed[key] for key in own})
+        nonzeros = NonzerosAccumulator(variant.data.count_once)
+        self.null_samples.append(NullSamples(null, variant, decides, statistics, nonzeros, others))
+
+    def _cross_checks(self, of: NullSamples) -> Iterator[CrossCheck]:
+        data, model = of.variant.data, of.variant.model
+        draws_weights = data.kind.weighted and null_entry(of.null.name).cell_scorer
+        for key, statistic in of.statistics.statistics.items():
+            name = statistic_entry(key).cross_check
+            if (
+                of.decides
+                and draws_weights
+                and not of.null.condition
+                and name
+                and null_entry(name).supports(data)
+            ):
+                alone = StatisticAccumulator({key: statistic}, {key: self.observed[key]})
+                yield CrossCheck(make_null(name, data, model, self.options), alone)
+
+
+def _default_judges(variant: DataVariant) -> Iterator[tuple[str, DataVariant, list[str]]]:
+    names = default_nulls(variant.data)
+    preferred = {key: statistic_entry(key).judge for key in variant.statistics}
+    judge = {key: name if name in names else names[0] for key, name in preferred.items()}
+    return ((name, variant, [key for key in judge if judge[key] == name]) for name in names)
+
+
+def _pattern_accumulators(
+    null: Null, variant: DataVariant, options: AnalysisOptions
+) -> list[Accumulator[Findings]]:
+    kind = variant.data.kind
+    if options.patterns and kind.weighted and null_entry(null.name).cell_scorer:
+        from nullsig.patterns.cells import CellAccumulator
+
+        return [CellAccumulator(null, options)]
+    if not (options.patterns and kind == Kind() and null.keeps_totals):
+        return []
+    found: list[Accumulator[Findings]] = [PairAccumulator(null, options)]
+    if isinstance(counting := variant.statistics.get(ITEMSETS), ClosedItemsets):
+        found.append(ItemsetAccumulator(null, counting.miner, options))
+    return found
 
 
 def in_memory(ranges: Sequence[SampleRange]) -> BatchSource:
     return lambda key: (each.batches[key] for each in ranges)
+
+
+def _measure(statistics: Mapping[str, Statistic], cells: Cells, label: str) -> Measurement:
+    with _budget_errors_in(label):
+        return measure(statistics, Sample(cells, -1, label, {}))
 
 
 @contextmanager

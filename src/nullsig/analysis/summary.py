@@ -7,7 +7,8 @@ from nullsig.analysis.mixing import Agreement, Checkpoint, Mixing
 from nullsig.analysis.pvalues import HIGHER, LOWER, Row
 from nullsig.data.cells import Kind
 
-NULL_WORDS = ("assumes", "keeps", "methods", "contrast", "hint")
+NULL_WORDS = ("assumes", "keeps", "methods", "contrast", "condition", "hint")
+CROSS_CHECK = "cross-check of {}"
 
 
 class Comparison(NamedTuple):
@@ -18,6 +19,8 @@ class Comparison(NamedTuple):
     rows: list[Row]
     words: dict[str, str]
     """The null's attributes that `NULL_WORDS` names."""
+    nonzeros: float
+    """The samples' mean number of non-zero cells."""
     rounds: int | None
     """This and what follows exist only for a chain."""
     checkpoints: list[Checkpoint]
@@ -73,6 +76,10 @@ class Summary(NamedTuple):
         return self.excerpts.get("itemsets")
 
     @property
+    def cells(self) -> dict[str, Any] | None:
+        return self.excerpts.get("cells")
+
+    @property
     def models(self) -> dict[str, Any] | None:
         return self.excerpts.get("loglinear")
 
@@ -95,6 +102,16 @@ class Summary(NamedTuple):
     @property
     def statistics(self) -> list[str]:
         return list(by_statistic(self.rows))
+
+    def cross_check(self, statistic: str) -> dict[str, Any] | None:
+        return self.excerpts.get(CROSS_CHECK.format(statistic))
+
+    def mixing_figure(self, chain: Comparison) -> str:
+        """Its name. Only the second chain of one variant needs its null's too."""
+        first = next(
+            each for each in self.comparisons if each.mixing and each.variant == chain.variant
+        )
+        return "_".join(filter(None, ["mixing", chain.variant, chain.null * (chain is not first)]))
 
     def leading_rows(self, statistic: str) -> list[Row]:
         """A statistic's rows under the null that judges it, or else under the first."""

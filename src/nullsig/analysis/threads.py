@@ -20,9 +20,10 @@ def sample_in_threads(
     analysis: "Analysis", workers: int, *, mixing: bool
 ) -> tuple[list["SampleRange"], "Traces"]:
     """Draw all samples and, if asked, follow the chains for the mixing check."""
-    ranges, seconds = analysis.time_first_samples()
+    ranges, pace = analysis.time_first_samples()
     rest = range(ranges[-1].indices.stop, analysis.options.samples)
-    total = seconds * (len(rest) + mixing * analysis.mixing_cost)
+    checking = pace.seconds_for(range(1)) * analysis.mixing_cost
+    total = pace.seconds_for(rest) + mixing * checking
     progress = Progress(total / workers, counted(workers, "thread"))
     traces: Traces = {}
 
@@ -33,10 +34,12 @@ def sample_in_threads(
         return None
 
     done = 0.0
-    tasks = [*([None] if mixing else []), *split(rest, int(TASK_SECONDS / seconds))]
+    tasks: list[range | None] = [None] if mixing else []
+    for stretch, seconds in pace.stretches(rest):
+        tasks += split(stretch, int(TASK_SECONDS / seconds))
     for drawn in map_in_threads(work, tasks, workers):
         ranges += [drawn] if drawn else []
-        done += seconds * (len(drawn.indices) if drawn else analysis.mixing_cost)
+        done += pace.seconds_for(drawn.indices) if drawn else checking
         progress.update(done / (total or 1))
     return ranges, traces
 

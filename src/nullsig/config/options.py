@@ -204,6 +204,9 @@ class InferenceOptions(SamplingOptions):
     samples: Whole = Field(999, ge=1, le=10_000_000)
     """Randomised datasets for each null. The smallest possible p-value is 2 / (samples + 1)."""
 
+    comparison_samples: Whole = Field(99, ge=1, le=10_000_000)
+    """The same for the nulls that are only shown beside the verdict's. At most `samples`."""
+
     alpha: float = Field(0.05, gt=0, lt=1)
     """The accepted chance of any false finding in a dataset."""
 
@@ -215,10 +218,20 @@ class FitOptions(Options):
 
 class PatternOptions(Options):
     patterns: bool = True
-    """Whether to say which itemsets and pairs of a binary table are significant."""
+    """Whether to say which itemsets and pairs of a binary table, or which cells of weighted data,
+    are significant."""
+
+    control: Literal["fwer", "fdr"] = "fwer"
+    """What `alpha` limits among significant pairs or cells: the chance of any false finding
+    (`fwer`), or the expected share of false ones (`fdr`)."""
 
     pair_items: Whole = Field(200, ge=2, le=1000)
     """All pairs among this many of the commonest items are tested."""
+
+    @property
+    def judged_by(self) -> str:
+        """The column that `control` compares with alpha."""
+        return "p_adjusted" if self.control == "fwer" else "q_value"
 
 
 class ModelOptions(Options):
@@ -240,7 +253,7 @@ class AnalysisOptions(
     nulls: Nulls | None = Field(
         None,
         description=f"Any of {_quoted(NULLS)}, `independence` and log-linear formulas. The default "
-        "suits the data. The first exact one gives the verdict.",
+        "suits the data. The first exact one that you name gives every verdict.",
     )
     statistics: Statistics | None = Field(
         None,

@@ -19,8 +19,9 @@ SEPARATOR_NAMES = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "sp
 
 
 class KindOptions(Options):
-    domain: Literal["binary", "integer", "real"] | None = None
-    """By default the narrowest that holds the values. `binary` reads weights as presence."""
+    domain: Literal["binary", "integer", "real", "signed"] | None = None
+    """By default the narrowest that holds the values. `binary` reads weights as presence, and
+    only `signed` allows negative values."""
 
     network: Literal["directed", "undirected"] | None = None
     """Read the data as a network. By default it is one only if its file says so."""

@@ -40,6 +40,12 @@ CASE_NAMES = [
         for cells in ("integer", "real", "poisson")
     ),
     "strata_records",
+    *(
+        f"fill_{domain}_{shape}"
+        for domain in ("integer", "real")
+        for shape in ("table", "undirected", "undirected_loops", "directed", "strata", "missing")
+    ),
+    *("within_columns", "within_rows", "within_signed", "over_table", "over_undirected"),
 ]
 
 

@@ -17,7 +17,7 @@ class Kind(NamedTuple):
     """What sort of matrix a dataset is, which decides its null models and statistics."""
 
     domain: str = "binary"
-    """`binary`, `integer` or `real`."""
+    """`binary`, `integer`, `real`, or `signed` for a table of any real numbers."""
     network: str | None = None
     """`directed` or `undirected`. None is a table."""
     self_loops: bool = False
@@ -28,9 +28,13 @@ class Kind(NamedTuple):
         return self.domain != "binary"
 
     @property
+    def signed(self) -> bool:
+        return self.domain == "signed"
+
+    @property
     def value_type(self) -> type | None:
         """That of `Cells.values`."""
-        return {"integer": np.int64, "real": np.float64}.get(self.domain)
+        return {"integer": np.int64, "real": np.float64, "signed": np.float64}.get(self.domain)
 
     @property
     def undirected(self) -> bool:
@@ -59,7 +63,7 @@ class Cells(NamedTuple):
     indices: NDArray[np.int32]
     n_columns: int
     values: NDArray | None = None
-    """None for binary data, int64 for integer data and float64 for real data."""
+    """None for binary data, int64 for integer data and float64 for any other."""
 
     @property
     def n_rows(self) -> int:
@@ -67,6 +71,10 @@ class Cells(NamedTuple):
 
     def row_of_cell(self) -> NDArray[np.int32]:
         return np.repeat(np.arange(self.n_rows, dtype=np.int32), np.diff(self.indptr))
+
+    def weights(self) -> NDArray[np.float64]:
+        """The values as a new array of floats, which for binary data are 1."""
+        return np.ones(len(self.indices)) if self.values is None else self.values.astype(np.float64)
 
     @classmethod
     def from_csr(cls, matrix: "csr_array", value_type: type | None = None) -> "Cells":

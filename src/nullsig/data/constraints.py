@@ -18,6 +18,12 @@ TOTALS_IN_FULL = {
     "undirected": ("degrees", "weight at each node"),
 }
 """What the totals of binary and of weighted data are called, for each kind of network."""
+WITH_FILL = {
+    None: "row and column totals and counts of non-zero cells",
+    "directed": "in- and out-degrees and strengths",
+    "undirected": "degrees and strengths",
+}
+WITH_SQUARES = "rows’ and columns’ sums and sums of squares"
 MATRICES = {"binary": "{}", "integer": "{} of counts", "real": "{} of real weights"}
 
 
@@ -40,6 +46,8 @@ class Constraints:
     n_missing: int = 0
     known: Sequence[list[int]] = field(default=(), repr=False)
     """No row of a table may gain one of these itemsets."""
+    fill: bool = False
+    """Whether the number of non-zero cells is kept wherever a sum is."""
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -61,13 +69,16 @@ class Constraints:
     def description(self) -> str:
         """A plural noun phrase, as in "more structure than the degrees explain"."""
         totals = "total weights of the nodes" if self.kind.weighted else "degrees"
-        granted = self._with_strata(totals if self.kind.network else "row and column totals")
+        totals = totals if self.kind.network else "row and column totals"
+        granted = self._with_strata(self._two_totals or totals)
         if self.n_missing:
             granted.append(counted(self.n_missing, "missing cell"))
         if self.known:
             noun = "known group" if self.kind.network else "known itemset"
             granted.append(counted(len(self.known), noun))
-        needs_comma = len(granted) == 2 and self.strata and not self.kind.network
+        needs_comma = len(granted) == 2 and (
+            self._two_totals or (self.strata and not self.kind.network)
+        )
         return ", and ".join(granted) if needs_comma else listed(granted)
 
     @property
@@ -83,7 +94,8 @@ class Constraints:
     @property
     def in_full(self) -> str:
         """As `description`, with all that a paper's methods need."""
-        granted = self._with_strata(TOTALS_IN_FULL[self.kind.network][self.kind.weighted])
+        totals = self._two_totals or TOTALS_IN_FULL[self.kind.network][self.kind.weighted]
+        granted = self._with_strata(totals)
         if self.strata:
             granted[-1] += f" ({len(self.strata.levels):,} in all)"
         if self.n_missing:
@@ -94,17 +106,22 @@ class Constraints:
             granted.append(f"rows for {counted(len(self.known), 'known itemset')}")
         return listed(granted)
 
+    @property
+    def _two_totals(self) -> str:
+        return WITH_FILL[self.kind.network] if self.fill else WITH_SQUARES * self.kind.signed
+
     def _with_strata(self, totals: str) -> list[str]:
         if not self.strata:
             return [totals]
         if not self.kind.network:
             return [f"{totals} within each {self.strata.name or 'stratum'}"]
-        links = "weights" if self.kind.weighted else "links"
+        links = "links and weights" if self.fill else "weights" if self.kind.weighted else "links"
         groups = f"{self.strata.name} groups".lstrip()
         return [totals, f"{links} between {groups}"]
 
     def to_archive(self) -> tuple[dict[str, Any], dict[str, NDArray]]:
         header = {"kind": self.kind._asdict(), "n_missing": self.n_missing, "known": self.known}
+        header["fill"] = self.fill
         arrays = {"row_sums": self.row_sums, "column_sums": self.column_sums}
         parts = {"strata": self.strata, "stratum_sums": self.stratum_sums, "fixed": self.fixed}
         for name, part in parts.items():
@@ -120,5 +137,6 @@ class Constraints:
             arrays["column_sums"],
             n_missing=header["n_missing"],
             known=header["known"],
+            fill=header.get("fill", False),
             **{name: unpack(name, kind, header, arrays) for name, kind in parts.items()},
         )

@@ -123,14 +123,13 @@ class Dataset:
             strata=strata,
             stratum_sums=self._stratum_sums(strata) if strata else None,
             fixed=fixed_cells(self.matrix, self.knowledge, bool(self.kind.network)),
-            n_missing=self._count_once(missing) if missing else 0,
+            n_missing=self.count_once(missing) if missing else 0,
             known=known,
         )
 
     def counted_cells(self) -> tuple[NDArray, NDArray, NDArray]:
         """The row and column of each stored cell, and what it adds to its row's sum."""
-        rows, columns, values = self.cells.row_of_cell(), self.cells.indices, self.cells.values
-        values = np.ones(len(rows)) if values is None else values.astype(np.float64)
+        rows, columns, values = self.cells.row_of_cell(), self.cells.indices, self.cells.weights()
         if self.kind.undirected:
             values[rows == columns] *= 2
         return rows, columns, values
@@ -143,20 +142,21 @@ class Dataset:
         places = strata.of_row[rows], strata.of_row[columns] if self.kind.network else columns
         return Cells.from_csr(csr_array((values, places), (len(strata.levels), n_columns)), float)
 
-    def _count_once(self, cells: Cells) -> int:
-        if self.kind.undirected:
+    def count_once(self, cells: Cells) -> int:
+        """How many cells a matrix of this kind has, where an undirected edge counts once."""
+        if self.kind.undirected and self.kind.self_loops:
             return int(np.count_nonzero(cells.row_of_cell() <= cells.indices))
-        return len(cells.indices)
+        return len(cells.indices) // (1 + self.kind.undirected)
 
     def _sum_by(self, lines: NDArray, length: int) -> NDArray:
         # Counts are added as floats, which is exact because their total is limited.
         sums = np.bincount(lines, self.cells.values, length)
-        return sums.astype(np.float64 if self.domain == "real" else np.int64)
+        return sums.astype(self.kind.value_type or np.int64)
 
     @property
     def nonzeros(self) -> int:
         """An undirected edge counts once."""
-        return self._count_once(self.cells)
+        return self.count_once(self.cells)
 
     @property
     def n_cells(self) -> int:

@@ -9,17 +9,22 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 from numpy.random import Generator
 
-from nullsig.analysis.api import find_patterns, significance
+from nullsig.analysis.api import find_patterns, run_analysis, significance
+from nullsig.analysis.steps import Analysis
+from nullsig.config.options import AnalysisOptions
 from nullsig.config.run import CalibrationOptions
 from nullsig.data.cells import Kind
 from nullsig.data.dataset import Dataset
 from nullsig.experiments.rates import ALPHA, STRENGTHS, Rates
 from nullsig.experiments.synthetic import (
+    SPECIES_TABLE,
     draw_constrained,
+    draw_in_any_order,
     draw_matrix,
     draw_records,
     draw_single_counts,
     draw_sparse_counts,
+    draw_with_zeros,
 )
 from nullsig.io.api import as_dataset, as_datasets
 from nullsig.models.loglinear.model import fit_loglinear
@@ -74,6 +79,10 @@ def _case(name: str) -> Case:
     first, *others = name.split("_")
     if first in ("strata", "missing", "known"):
         return _constrained_case(first, others[0])
+    if first == "fill":
+        return _fill_case(*others)
+    if first in ("within", "over"):
+        return _permuted_case(first, others[0])
     if first == "records":
         terms = RECORD_TERMS[others[0]]
         formula = " + ".join(map("*".join, terms)) or "independence"
@@ -120,6 +129,33 @@ def _constrained_case(key: str, form: str) -> Case:
     return Case(title, draw, _test_single_counts if is_poisson else _test_swaps)
 
 
+def _fill_case(domain: str, form: str, loops: str = "") -> Case:
+    kind = Kind(domain, form if "directed" in form else None, bool(loops))
+    granted = {"strata": " and strata", "missing": " and missing cells"}.get(form, "")
+
+    def draw(rng: Generator, strength: float) -> Dataset:
+        plain = partial(draw_with_zeros, kind, rng, strength)
+        if granted:
+            cells, value = draw_constrained(form, kind, plain, rng, SPECIES_TABLE)
+            return _with(cells, domain=domain, **{form: value})
+        return as_dataset(plain(), domain, kind.network, kind.self_loops or None)
+
+    statistic = "weighted_clustering" if kind.network else "covariation"
+    return Case(
+        f"{kind}, with zeros{granted}", draw, partial(_test_weights, "swap_fill", statistic)
+    )
+
+
+def _permuted_case(how: str, form: str) -> Case:
+    null = "over_links" if how == "over" else "within_rows" if form == "rows" else "within_columns"
+    kind = Kind("signed" if form == "signed" else "real", form if "directed" in form else None)
+    return Case(
+        f"{kind}, with a long tail",
+        lambda rng, strength: as_dataset(draw_in_any_order(null, kind, rng, strength), *kind[:2]),
+        partial(_test_weights, null, "modularity" if how == "over" else "covariation"),
+    )
+
+
 def _with(data: Any, **keys: Any) -> Dataset:
     return cast(Dataset, as_datasets(data, keys))
 
@@ -139,13 +175,27 @@ def _test_matrix(data: Dataset, keys: dict[str, int]) -> Iterator[Outcome]:
 def _test_swaps(data: Dataset, keys: dict[str, int]) -> Iterator[Outcome]:
     if data.kind == Kind():
         keys = keys | {"min_count": MIN_COUNT}
-    yield from _verdicts(data, ["chi2"] if data.kind.weighted else None, ["swap"], keys)
+    if data.kind.weighted:
+        yield from _test_weights("swap", "chi2", data, keys)
+    else:
+        yield from _verdicts(data, None, ["swap"], keys)
     if data.kind == Kind():
         yield from _patterns(data, "swap", keys)
 
 
 def _test_single_counts(data: Dataset, keys: dict[str, int]) -> Iterator[Outcome]:
-    return _verdicts(data, None, ["shuffle"], keys)
+    return _test_weights("shuffle", "chi2", data, keys)
+
+
+def _test_weights(
+    null: str, statistic: str, data: Dataset, keys: dict[str, Any]
+) -> Iterator[Outcome]:
+    options = AnalysisOptions.parse(keys | {"nulls": [null], "statistics": [statistic]})
+    result = run_analysis(Analysis(data, options, verdict=False), workers=1)
+    yield Outcome(null, statistic, True, result.pvalues.p_adjusted.min())
+    if result.cells is not None:
+        yield Outcome(null, "any cell", True, result.cells.p_adjusted.min())
+        yield Outcome(null, "any cell, by q-value", True, result.cells.q_value.min())
 
 
 def _test_records(formula: str, data: Dataset, keys: dict[str, int]) -> Iterator[Outcome]:
@@ -160,7 +210,8 @@ def _test_records(formula: str, data: Dataset, keys: dict[str, int]) -> Iterator
 def _verdicts(
     data: Dataset, statistics: list[str] | None, nulls: list[str], keys: dict[str, Any]
 ) -> Iterator[Outcome]:
-    for null, rows in significance(data, statistics, nulls, **keys).groupby("null", sort=False):
+    found = significance(data, statistics, nulls, comparison_samples=keys["samples"], **keys)
+    for null, rows in found.groupby("null", sort=False):
         measured = ", ".join(rows.statistic.unique())
         yield Outcome(null, measured, bool(rows.exact.all()), rows.p_adjusted.min())
 

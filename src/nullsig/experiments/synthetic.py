@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 from nullsig.data.cells import Kind
 
 BASKETS, COUNT_TABLE, LINKED_NODES, WEIGHTED_NODES = (200, 12), (12, 9), 30, 10
-SPARSE_NODES, GROUPS = 150, 3
+SPECIES_TABLE, SPARSE_NODES, GROUPS = (30, 18), 150, 3
 KNOWN_ITEMS, KNOWN_ODDS, KNOWN_NODES = [4, 6, 8], 6, list(range(0, 16, 2))
 RECORDS, LEVELS = 200, {"a": 2, "b": 3, "c": 2, "d": 2}
 
@@ -41,6 +41,30 @@ def draw_matrix(
     return _as_kind(cells, kind)
 
 
+def draw_with_zeros(
+    kind: Kind, rng: Generator, strength: float, shifts: NDArray | float = 0
+) -> NDArray:
+    """From the enhanced configuration model, which has a second pair of effects for the zeros."""
+    shape, is_real = (LINKED_NODES,) * 2 if kind.network else SPECIES_TABLE, kind.domain == "real"
+    rates = _effects(kind, (0.05, 0.4), (0.05, 0.4), shape) + shifts / 4
+    means = 1 / rates if is_real else 1 / -np.expm1(-rates)
+    odds = np.exp(_effects(kind, (-1.2, -0.6), (-0.6, -1.6), shape) + shifts) * means
+    odds, means = odds * _blocks(shape, strength), means * _blocks(shape, strength)
+    weights = rng.exponential(means) if is_real else rng.geometric(1 / means)
+    return _as_kind(weights * (rng.random(shape) < odds / (1 + odds)), kind)
+
+
+def draw_in_any_order(null: str, kind: Kind, rng: Generator, strength: float) -> NDArray:
+    """Long-tailed values, alike within each column or row, or over all the non-zero cells."""
+    shape = (LINKED_NODES,) * 2 if kind.network else SPECIES_TABLE
+    effects = np.exp(np.indices(shape)[int(null == "within_columns")] / 10)
+    if kind.signed:
+        return effects * (rng.standard_t(3, shape) + np.log(_blocks(shape, strength)))
+    weights = rng.lognormal(0, 1, shape) * _blocks(shape, strength)
+    is_filled = rng.random(shape) < effects / (2 + effects)
+    return _as_kind(weights * is_filled * (1 if null == "over_links" else effects), kind)
+
+
 def draw_sparse_counts(kind: Kind, rng: Generator, strength: float) -> NDArray:
     """With two heavy lines on each side. The swap chain has moves for such data alone."""
     weights = np.minimum(1.2 * np.arange(1, SPARSE_NODES + 1) ** -0.7, 0.98)
@@ -55,10 +79,14 @@ def draw_single_counts(rng: Generator, strength: float, shifts: NDArray | float 
 
 
 def draw_constrained(
-    key: str, kind: Kind, draw: Callable[[NDArray | float], NDArray], rng: Generator
+    key: str,
+    kind: Kind,
+    draw: Callable[[NDArray | float], NDArray],
+    rng: Generator,
+    shape: Any = None,
 ) -> tuple[NDArray, Any]:
     """A matrix with just the structure that this key grants, and the key's value."""
-    rows, columns = np.indices(_shape(kind))
+    rows, columns = np.indices(shape or _shape(kind))
     if key == "strata":
         strata = rows[:, 0] % 2
         return draw((rows % 2 == columns % 2) - (0 if kind.weighted else 0.8)), strata
@@ -100,8 +128,10 @@ def _shape(kind: Kind) -> tuple[int, ...]:
     return COUNT_TABLE if kind.weighted else BASKETS
 
 
-def _effects(kind: Kind, rows: tuple[float, float], columns: tuple[float, float]) -> NDArray:
-    shape = _shape(kind)
+def _effects(
+    kind: Kind, rows: tuple[float, float], columns: tuple[float, float], shape: Any = None
+) -> NDArray:
+    shape = shape or _shape(kind)
     effects = np.add.outer(np.linspace(*rows, shape[0]), np.linspace(*columns, shape[1]))
     return (effects + effects.T) / 2 if kind.undirected else effects
 

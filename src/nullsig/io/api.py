@@ -197,7 +197,7 @@ def _empty_lines(data: Dataset) -> list[str]:
 
 def _giant_rows(data: Dataset) -> list[str]:
     """A row's pairs grow with the square of its size, so a few rows can decide a result."""
-    if data.kind.network or not data.row_sums.any():
+    if data.kind.network or data.kind.signed or not data.row_sums.any():
         return []
     sizes = data.row_sums.astype(np.float64)
     is_giant = sizes > GIANT_ROW * np.median(sizes[sizes > 0])

@@ -15,11 +15,14 @@ from nullsig.io.reading import Reading
 
 MAX_SIZE = 2**31 - 2
 SYMMETRY_TOLERANCE = 1e-12
+RANGES = {"real": REAL_RANGE, "signed": (0, 1e50)}  # a signed fit takes fourth powers
 
 
 def build_dataset(reading: Reading, options: KindOptions, name: str) -> Dataset:
-    draft = _Draft(reading)
+    draft = _Draft(reading, options.domain == "signed")
     network = options.network or reading.network
+    if network and options.domain == "signed":
+        raise ConfigError("domain: `signed` is for tables, and this is a network.")
     if network:
         draft.make_network(network, bool(options.self_loops), options.domain == "binary")
     elif options.self_loops:
@@ -42,9 +45,9 @@ def build_dataset(reading: Reading, options: KindOptions, name: str) -> Dataset:
 
 
 class _Draft:
-    """A canonical matrix of finite, positive cells, on its way to a Dataset."""
+    """A canonical matrix of finite, non-zero cells, on its way to a Dataset."""
 
-    def __init__(self, reading: Reading) -> None:
+    def __init__(self, reading: Reading, signed: bool) -> None:
         matrix = reading.matrix
         if max(*matrix.shape, matrix.nnz) > MAX_SIZE:
             raise InputError(f"The limit is {MAX_SIZE:,} rows, columns or non-zero cells.")
@@ -59,8 +62,11 @@ class _Draft:
         self.rows: Labels = reading.row_labels or range(matrix.shape[0])
         self.columns: Labels = reading.column_labels or range(matrix.shape[1])
         self.missing: csr_array | None = None
-        bad = ~(matrix.data >= 0) | ((matrix.data == MARK) & (not reading.has_missing))
-        self._refuse(bad, "Cells must be numbers of 0 or more.")
+        is_marked = (matrix.data == MARK) & reading.has_missing
+        self._refuse(~(np.isfinite(matrix.data) | is_marked), "Cells must be finite numbers.")
+        if not signed:
+            hint = "Cells must be numbers of 0 or more, unless a table has `domain: signed`."
+            self._refuse(matrix.data < 0, hint)
 
     def set_missing_aside(self) -> None:
         if (is_missing := self.matrix.data == MARK).any():
@@ -97,11 +103,11 @@ class _Draft:
         if asked == "binary" or not (asked or n_weighted):
             return "binary"
         fractional = values != np.floor(values) if values.dtype.kind == "f" else np.array(False)
-        if asked == "real" or (asked is None and fractional.any()):
-            low, high = REAL_RANGE
-            extreme = (values < np.float64(low)) | (values > np.float64(high))
-            self._refuse(extreme, f"Real weights must lie between {low:g} and {high:g}.")
-            return "real"
+        if asked in ("real", "signed") or (asked is None and fractional.any()):
+            sizes, (low, high) = np.abs(values, dtype=np.float64), RANGES[asked or "real"]
+            extreme = (sizes < low) | (sizes > high)
+            self._refuse(extreme, f"Real weights must lie between {low:g} and {high:g} in size.")
+            return asked or "real"
         self._refuse(fractional, "Counts must be whole. Use `domain: real` for other weights.")
         if (total := values.sum(dtype=np.float64)) > MAX_COUNT_TOTAL:
             raise InputError(

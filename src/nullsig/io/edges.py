@@ -38,7 +38,7 @@ def read_edges(document: Document) -> Reading:
     layout = apply_where(layout, options.where, notes)
     sources, targets = (name_codes(layout, position, "a node") for position in ends)
     position = find_weights(layout, ends, options, notes)
-    weights = read_values(layout, position, options.missing, UNWEIGHTED, notes)
+    weights = read_values(layout, position, options, UNWEIGHTED, notes)
     if declared == TWO_MODE:
         (rows, row_of), (columns, column_of) = (
             number_names(layout.body, [codes], "node", notes) for codes in (sources, targets)

@@ -31,7 +31,7 @@ FEW_DOCUMENTS = 10
 
 
 def read_file(path: Path, options: ReadOptions) -> Reading:
-    """Read a file into a canonical, non-negative CSR array with its labels.
+    """Read a file into a canonical CSR array with its labels.
 
     Raises InputError, naming the file, if it is faulty or has more than one sensible reading.
     `options.transpose` and `options.domain` are left for the caller to apply.

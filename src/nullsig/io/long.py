@@ -28,7 +28,7 @@ def read_long(document: Document) -> Reading:
     layout = apply_where(layout, options.where, notes)
     row_codes = name_codes(layout, at.row, "a row")
     item_codes = name_codes(layout, at.item, "an item")
-    values = read_values(layout, at.value, options.missing, _PRESENCE, notes)
+    values = read_values(layout, at.value, options, _PRESENCE, notes)
     rows, row_of = number_names(layout.body, [row_codes], "row", notes)
     items, item_of = number_names(layout.body, [item_codes], "item", notes)
     ends = look_up(row_of, row_codes), look_up(item_of, item_codes)

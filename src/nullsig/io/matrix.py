@@ -13,7 +13,7 @@ from nullsig.io.inference.ambiguity_checks import check_declared_levels, check_m
 from nullsig.io.inference.heuristics import TOTAL_NAME
 from nullsig.io.layout import Layout
 from nullsig.io.missing import MARK, marks_missing, with_blanks_spelled
-from nullsig.io.numbers import LARGEST, check_decimal_marks, describe_bad_number
+from nullsig.io.numbers import LARGEST, check_decimal_marks, describe_bad_number, lowest_allowed
 from nullsig.io.questions import AS_BASKETS, AS_BLANKS, Question, choice
 from nullsig.io.reading import Reading
 
@@ -28,7 +28,7 @@ def read_matrix(document: Document) -> Reading:
     check_matrix(layout, options)
     table, width = layout.data, len(layout.kept)
     _check_lengths(layout)
-    _check_cells(layout)
+    _check_cells(layout, options.domain)
     check_decimal_marks(table, table.codes, lambda at: _place(layout, *divmod(at, width)), notes)
     if table.count(FieldType.LOGICAL):
         notes.append("Read TRUE and yes as 1, and FALSE and no as 0.")
@@ -96,9 +96,9 @@ def _check_lengths(layout: Layout) -> None:
         raise Question(problem, [AS_BASKETS, AS_BLANKS]).error()
 
 
-def _check_cells(layout: Layout) -> None:
+def _check_cells(layout: Layout, domain: str | None) -> None:
     table = layout.data
-    is_bad = ~((table.values >= 0) & (table.values <= LARGEST))
+    is_bad = ~((table.values >= lowest_allowed(domain)) & (table.values <= LARGEST))
     bad = np.flatnonzero(is_bad[table.codes])
     if not len(bad):
         return
@@ -109,6 +109,9 @@ def _check_cells(layout: Layout) -> None:
     if table.kinds[code := table.codes[bad[0]]] <= FieldType.MISSING:
         choices.append(choice("absent", table.words[code], "if such cells mean not present"))
         choices.append(choice("missing", table.words[code], "if they were not observed"))
+    elif -LARGEST <= table.values[code] < 0:
+        choices.append(choice("domain", "signed", "if the values can be negative"))
+        choices.append(choice("missing", table.words[code], "if it marks cells not observed"))
     if row == 0 and layout.names is None:
         choices.append(choice("header", "true", "if this line names the columns"))
     problem = describe_bad_number(table, code)

@@ -15,13 +15,17 @@ LARGEST = 2**53 - 1  # above this, a float no longer holds every integer
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
 
+def lowest_allowed(domain: str | None) -> int:
+    return -LARGEST if domain == "signed" else 0
+
+
 def describe_bad_number(table: Table, code: int) -> str:
     word = quoted(table.words[code])
     if table.kinds[code] <= FieldType.MISSING:
         return f"the cell is missing ({word}). Write 0 if it is absent"
     if table.kinds[code] == FieldType.TEXT:
         return f"{word} is not a number. Write a number, TRUE or FALSE"
-    if table.values[code] < 0:
+    if -LARGEST <= table.values[code] < 0:
         return f"{word} is negative. Write a value of 0 or more"
     return f"{word} is above the limit of {LARGEST:,}. Rescale the values"
 

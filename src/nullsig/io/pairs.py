@@ -4,12 +4,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nullsig._text import counted
+from nullsig.config.reading import ReadOptions
 from nullsig.errors import InputError
 from nullsig.io.fields import FieldType
 from nullsig.io.indexing import look_up
 from nullsig.io.layout import Layout
 from nullsig.io.missing import MARK, marks_missing
-from nullsig.io.numbers import check_decimal_marks, describe_bad_number
+from nullsig.io.numbers import check_decimal_marks, describe_bad_number, lowest_allowed
 from nullsig.io.questions import Question, choice, quoted
 from nullsig.io.spelling import label_order, note_near_twins
 from nullsig.io.table import BLANK, Table
@@ -46,11 +47,12 @@ def name_codes(layout: Layout, position: int, noun: str) -> NDArray[np.int32]:
 def read_values(
     layout: Layout,
     position: int | None,
-    missing: list[str] | None,
+    options: ReadOptions,
     unweighted: str,
     notes: list[str],
 ) -> NDArray[np.float64] | None:
     """`unweighted` is the choice that reads the file without this column."""
+    missing = options.missing
     if position is None and missing:
         raise InputError("missing: its words are looked for in the values. Give value_column.")
     if position is None:
@@ -59,7 +61,7 @@ def read_values(
     codes = body.column(position)
     meanings = np.where(marks_missing(body, missing), MARK, body.values) if missing else body.values
     values = look_up(meanings, codes)
-    if len(bad := np.flatnonzero(~(values >= 0))):
+    if len(bad := np.flatnonzero(~(values >= lowest_allowed(options.domain)))):
         code, name = codes[bad[0]], layout.name(position)
         kept = f"{name} > 0" if values[bad[0]] < 0 else f'{name} != "{body.words[code]}"'
         raise Question(

@@ -10,7 +10,9 @@ from nullsig._jit.rng import Stream, named_stream
 from nullsig._text import counted
 from nullsig.config.options import SamplingOptions
 from nullsig.data.cells import Cells
+from nullsig.data.constraints import Constraints
 from nullsig.data.dataset import Dataset
+from nullsig.errors import ConfigError
 from nullsig.models.cell_model import CellModel
 from nullsig.registry import null_entry
 
@@ -27,6 +29,10 @@ class Null(ABC):
     """Whether its p-values are valid at any sample size. Only such a null gives a verdict."""
     contrast = ""
     """For the report: how its samples differ from those of other nulls."""
+    condition = ""
+    """What must be true of the data for a finding to mean structure, if that is often not so."""
+    keeps_totals = True
+    """Whether the MaxEnt model of the data is also that of each sample, and so can score them."""
     hint = ""
     """What to do for a verdict, if it is not exact and no other null is."""
 
@@ -47,9 +53,13 @@ class Null(ABC):
         """The null hypothesis as a sentence."""
 
     @property
+    def constraints(self) -> Constraints:
+        return self.data.constraints
+
+    @property
     def keeps(self) -> str:
         """A plural noun phrase for the verdict: "more structure than the ... explain"."""
-        return self.data.constraints.description
+        return self.constraints.description
 
     @property
     def methods(self) -> str:
@@ -115,6 +125,13 @@ class ChainNull(Null):
     def _hub(self) -> Cells:
         stream = named_stream(self.seed, f"{self.name} hub")
         return self.chain_from(self.data.cells).run(stream, self.rounds)
+
+
+def check_supported(name: str, data: Dataset) -> None:
+    if not null_entry(name).supports(data):
+        raise ConfigError(
+            f"nulls: {name} needs {null_entry(name).needs}, and this data is read as: {data.kind}."
+        )
 
 
 def make_null(name: str, data: Dataset, model: CellModel, options: SamplingOptions) -> Null:

@@ -1,12 +1,15 @@
 """Nulls that draw from a fitted model: MaxEnt and log-linear."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from nullsig._jit.rng import named_stream
 from nullsig.config.options import SamplingOptions
 from nullsig.data.cells import Cells
+from nullsig.data.constraints import Constraints
 from nullsig.data.dataset import Dataset
 from nullsig.models.cell_model import CellModel
+from nullsig.models.maxent.fit import fit_dataset
 from nullsig.nulls.base import Null
 
 if TYPE_CHECKING:
@@ -23,7 +26,7 @@ class MaxEntNull(Null):
     )
 
     def draw(self, index: int) -> Cells:
-        return self.model.draw(named_stream(self.seed, "maxent", index))
+        return self.model.draw(named_stream(self.seed, self.name, index))
 
     @property
     def assumes(self) -> str:
@@ -37,6 +40,24 @@ class MaxEntNull(Null):
         return (
             f"The maximum-entropy null, which keeps the {self.keeps} on average (De Bie, 2009), "
             "served as an approximate reference."
+        )
+
+
+class MaxEntFillNull(MaxEntNull):
+    def __init__(
+        self, name: str, data: Dataset, model: CellModel, options: SamplingOptions
+    ) -> None:
+        super().__init__(name, data, fit_dataset(data, fill=True), options)
+
+    @property
+    def constraints(self) -> Constraints:
+        return replace(self.data.constraints, fill=self.data.kind.weighted)
+
+    @property
+    def methods(self) -> str:
+        return (
+            f"The enhanced configuration model, which keeps the {self.keeps} on average "
+            "(Mastrandrea et al., 2014), served as an approximate reference."
         )
 
 

@@ -38,9 +38,10 @@ class ShuffleNull(Null):
     contrast = (
         "A shuffle deals out the single counts independently, so its tables are even. The other "
         "nulls give a very uneven table the same chance as an even one, and most tables are very "
-        "uneven. Shuffle suits counts of independent individuals. If they come in clumps, put "
-        "`swap` first in `nulls`."
+        "uneven. Shuffle suits counts of independent individuals. If they come in clumps, as most "
+        "counts from the field do, it finds an association in any table."
     )
+    condition = "each count is an independent observation"
 
     def __init__(
         self, name: str, data: Dataset, model: CellModel, options: SamplingOptions

@@ -22,7 +22,7 @@ MOST_DENSE_CELLS = 20_000_000
 
 class ShuffleChainNull(ChainNull):
     moves = "fresh deals of the counts in pairs of lines"
-    contrast = ShuffleNull.contrast
+    contrast, condition = ShuffleNull.contrast, ShuffleNull.condition
 
     def __init__(
         self, name: str, data: Dataset, model: CellModel, options: SamplingOptions

@@ -72,7 +72,7 @@ class PairAccumulator:
     name = "pairs"
 
     def __init__(self, null: Null, options: AnalysisOptions) -> None:
-        self.null, self.alpha = null, options.alpha
+        self.null, self.alpha, self.judged_by = null, options.alpha, options.judged_by
         self.counter = PairCounter(null.data.column_sums, options.pair_items)
 
     def update(self, sample: Sample) -> NDArray:
@@ -86,7 +86,7 @@ class PairAccumulator:
         pairs = pair_table(
             null.data, null.model, self.counter, lambda: (each.values for each in batches())
         )
-        flagged = pairs[pairs.p_adjusted <= self.alpha]
+        flagged = pairs[pairs[self.judged_by] <= self.alpha]
         attracts = flagged["count"] > flagged.expected
         directions = {"attracting": flagged[attracts], "avoiding": flagged[~attracts]}
         n_paired = len(self.counter.items)
@@ -96,7 +96,7 @@ class PairAccumulator:
             "n_pairs": len(pairs),
             "n_paired": n_paired,
             "n_left_out": null.data.shape[1] - n_paired,
-            "map": _pair_map(pairs, list(directions.values()), self.alpha),
+            "map": _pair_map(pairs, list(directions.values())),
         }
         for name, some in directions.items():
             best = some.head(PAIRS_SHOWN).to_dict("records")
@@ -121,7 +121,7 @@ def _with_labels(line: dict[str, Any], items: list[Any]) -> dict[str, Any]:
     return line | {"labels": list(map(str, items))}
 
 
-def _pair_map(pairs: pd.DataFrame, flagged: list[pd.DataFrame], alpha: float) -> dict[str, Any]:
+def _pair_map(pairs: pd.DataFrame, flagged: list[pd.DataFrame]) -> dict[str, Any]:
     """The items of the clearest pairs, from both directions in turn, with like items adjacent."""
     turns = sorted(
         (rank, line) for some in flagged for rank, line in enumerate(some.index[: MAPPED_ITEMS**2])
@@ -133,7 +133,7 @@ def _pair_map(pairs: pd.DataFrame, flagged: list[pd.DataFrame], alpha: float) ->
     a, b = ([place[item] for item in mapped[side].tolist()] for side in ("item_a", "item_b"))
     ratios, marks = np.zeros((2, len(place), len(place)))
     ratios[a, b] = ratios[b, a] = np.log2((mapped["count"] + 1) / (mapped.expected + 1))
-    marks[a, b] = marks[b, a] = mapped.p_adjusted <= alpha
+    marks[a, b] = marks[b, a] = mapped.index.isin(pd.concat(flagged).index)
     order = np.argsort(np.linalg.eigh(ratios)[1][:, -1]) if place else np.array([], int)
     return {
         "names": [shortened(items[at]) for at in order],

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 Samples = Mapping[tuple[str, str, str], NDArray]
 """The null samples' values, by null, statistic and part."""
 
-COLOURS = {"swap": "#0072b2", "maxent": "#e69f00", "shuffle": "#009e73"}
+COLOURS = {"swap": "#0072b2", "maxent": "#e69f00", "shuffle": "#009e73", "swap_fill": "#5b4bb5"}
 FORMULA_COLOURS = ["#cc79a7", "#56b4e9", "#d55e00", "#7f7f2a"]
 INK, GREY = "#1c2330", "#a9b1bd"
 THOUSANDS = "{x:,.10g}"

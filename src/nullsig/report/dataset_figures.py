@@ -17,12 +17,17 @@ from nullsig.analysis.pvalues import HIGHER, LOWER, Row
 from nullsig.analysis.summary import Comparison, Summary, clearest_first
 from nullsig.registry import ITEMSETS, TOTAL, is_formula
 from nullsig.report.canvas import COLOURS, GREY, INK, THOUSANDS, Samples, null_colours, panels
+from nullsig.report.pattern_figures import backbone, cell_map, node_places, pair_map
 from nullsig.report.wording import null_label, number, row_title
 
 
 def dataset_figures(summary: Summary, samples: Samples) -> Iterator[tuple[str, Figure]]:
     if summary.pairs and summary.pairs["n_pairs"]:
         yield "pairs", pair_map(summary.pairs["map"])
+    if summary.cells and "map" in summary.cells:
+        yield "cells", cell_map(summary.cells["map"])
+    if summary.cells and "drawn" in summary.cells:
+        yield "backbone", backbone(summary.cells["drawn"])
     if ITEMSETS in summary.statistics:
         yield ITEMSETS, itemsets_by_size(summary, samples)
     if "triads" in summary.statistics:
@@ -37,36 +42,7 @@ def dataset_figures(summary: Summary, samples: Samples) -> Iterator[tuple[str, F
         yield "fit", convergence(summary)
     for comparison in summary.comparisons:
         if comparison.mixing:
-            yield f"mixing_{comparison.variant}".rstrip("_"), mixing(comparison)
-
-
-LABEL_LENGTH = 26
-
-
-def pair_map(mapped: dict[str, Any]) -> Figure:
-    names = [shortened(name, LABEL_LENGTH) for name in mapped["names"]]
-    side, margin = min(max(0.3 * len(names), 2.5), 5.6), 0.25 + 0.068 * max(map(len, names))
-    width, height = 9, side + margin + 0.1
-    figure, left = Figure(figsize=(width, height)), (width - side + margin - 1.1) / 2
-    axes = figure.add_axes((left / width, margin / height, side / width, side / height))
-    ratios = np.ma.masked_array(mapped["log2_ratios"], np.eye(len(names), dtype=bool))
-    limit = float(np.clip(np.ceil(np.abs(ratios).max()), 1, 3))
-    cells = axes.imshow(ratios, cmap="RdBu_r", vmin=-limit, vmax=limit, interpolation="none")
-    rows, columns = np.nonzero(mapped["significant"])
-    axes.plot(columns, rows, "o", color=INK, markeredgecolor="white", markersize=4, mew=0.5)
-    # Plain text is several times as fast as ticks.
-    axes.set_axis_off()
-    gap = 0.5 + 0.05 * len(names) / side
-    for place, name in enumerate(names):
-        axes.text(-gap, place, name, ha="right", va="center", fontsize=8)
-        axes.text(place, len(names) - 1 + gap, name, ha="center", va="top", fontsize=8, rotation=90)
-    bar_axes = figure.add_axes(
-        ((left + side + 0.25) / width, margin / height, 0.015, side / height)
-    )
-    bar = figure.colorbar(cells, bar_axes, extend="both", label="Observed over expected")
-    steps = range(-int(limit), int(limit) + 1)
-    bar.set_ticks(steps, labels=[f"{2**step}" if step >= 0 else f"1/{2**-step}" for step in steps])
-    return figure
+            yield summary.mixing_figure(comparison), mixing(comparison)
 
 
 def itemsets_by_size(summary: Summary, samples: Samples) -> Figure:
@@ -264,24 +240,17 @@ NODE_LABEL_LENGTH = 20
 
 
 def independence_graph(shown: dict[str, Any]) -> Figure:
-    import networkx
-
-    graph = networkx.Graph()
-    graph.add_nodes_from(shown["variables"])
-    graph.add_edges_from(shown["edges"])
-    # Unconnected variables stay in the picture, at the edge of the rest.
-    steps = networkx.floyd_warshall_numpy(graph)
-    steps[np.isinf(steps)] = steps[np.isfinite(steps)].max() / 2 + 1
-    lengths = {a: dict(zip(graph, row, strict=True)) for a, row in zip(graph, steps, strict=True)}
-    places = networkx.kamada_kawai_layout(graph, lengths)
-    figure = Figure(figsize=(9, min(1.45 * math.sqrt(len(graph)), 8)))
+    names = shown["variables"]
+    edges = [[names.index(name) for name in edge] for edge in shown["edges"]]
+    places = node_places(len(names), edges)
+    figure = Figure(figsize=(9, min(1.45 * math.sqrt(len(names)), 8)))
     axes = figure.add_axes((0.1, 0.05, 0.8, 0.9))
-    for a, b in graph.edges:
-        axes.plot(*zip(places[a], places[b], strict=True), color=GREY, linewidth=1.4)
+    for edge in edges:
+        axes.plot(*places[edge].T, color=GREY, linewidth=1.4)
     box = {"boxstyle": "round,pad=0.35", "facecolor": "#edf6fc", "edgecolor": COLOURS["swap"]}
-    for name, (x, y) in places.items():
+    for name, (x, y) in zip(names, places, strict=True):
         axes.text(x, y, shortened(name, NODE_LABEL_LENGTH), ha="center", va="center", bbox=box)
-    axes.plot(*np.transpose(list(places.values())), linestyle="none")  # text sets no limits
+    axes.plot(*places.T, linestyle="none")  # text sets no limits
     axes.set_aspect(0.6, adjustable="datalim")
     axes.set_axis_off()
     return figure

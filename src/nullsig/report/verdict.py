@@ -2,7 +2,6 @@
 
 import math
 import textwrap
-from collections.abc import Iterable
 from itertools import groupby
 from typing import NamedTuple
 
@@ -15,6 +14,7 @@ from nullsig.report.wording import (
     mean_and_sd,
     number,
     p_text,
+    part_title,
     row_title,
     share_interval,
 )
@@ -25,7 +25,7 @@ CLEAR_Z = 6
 
 class Verdict(NamedTuple):
     kind: str
-    """`found`, `explained` or `undecided`."""
+    """`found`, `qualified`, `explained` or `undecided`."""
     headline: str
     details: list[str]
 
@@ -38,21 +38,58 @@ def verdict_of(summary: Summary) -> Verdict:
             f"No verdict: {obstacle[0]}.",
             [obstacle[1], *details, *_model_findings(summary)],
         )
-    best = min(summary.deciding_rows, key=lambda row: row.p_adjusted)
-    # A finding speaks for its own variant of the data. "Nothing found" speaks for them all.
+    best = min(summary.deciding_rows, key=lambda row: (not _is_plain(summary, row), row.p_adjusted))
+    # A finding speaks for its own null. "Nothing found" speaks for them all.
     tested = [each for each in summary.comparisons if each.decides]
-    totals = _kept(each for each in tested if best.verdict == NOT_SIGNIFICANT or best in each.rows)
+    totals = _kept(
+        [each for each in tested if best.verdict == NOT_SIGNIFICANT or best in each.rows]
+    )
     p = p_text(best.p_adjusted, best.samples, equals="= ")
     details += _cautions(summary, best)
     details += _model_findings(summary)
     if flagged := _flagged_patterns(summary):
         details.append(f"Significant on their own: {flagged}.")
-    if best.verdict == NOT_SIGNIFICANT and flagged:
-        headline = f"The {totals} explain the overall figures (p {p}), but some patterns stand out."
-        return Verdict("found", headline, details)
-    if best.verdict == NOT_SIGNIFICANT:
-        return Verdict("explained", f"Nothing found beyond the {totals} (p {p}).", details)
-    return Verdict("found", f"More structure than the {totals} explain (p {p}).", details)
+    if _is_plain(summary, best):
+        return Verdict("found", f"More structure than the {totals} explain (p {p}).", details)
+    if best.verdict != NOT_SIGNIFICANT:
+        finding, advice = _qualified(summary, best, totals)
+        return Verdict("qualified", f"{finding} (p {p}).", [*details, advice])
+    if flagged:
+        some = f"{_cell_noun(summary)}s" if summary.cells and summary.cells["n"] else "patterns"
+        headline = f"The {totals} explain the overall figures (p {p}), but some {some} stand out."
+        return Verdict("found" if some == "patterns" else "qualified", headline, details)
+    return Verdict("explained", f"Nothing found beyond the {totals} (p {p}).", details)
+
+
+def _condition(summary: Summary, row: Row) -> str:
+    return next(each for each in summary.comparisons if row in each.rows).words["condition"]
+
+
+def _is_plain(summary: Summary, row: Row) -> bool:
+    """Whether it is a finding that data with no pattern at all would not often give."""
+    check = summary.cross_check(row.statistic)
+    is_confirmed = not check or (check["is_higher"] and row.verdict == HIGHER)
+    return row.verdict in (HIGHER, LOWER) and is_confirmed and not _condition(summary, row)
+
+
+def _qualified(summary: Summary, row: Row, totals: str) -> tuple[str, str]:
+    """The headline of a finding that is not plain, and what a reader should know about it."""
+    finding = f"{row_title(row)} is {row.verdict} than the {totals} explain"
+    if check := summary.cross_check(row.statistic):
+        return f"{finding}, but the spread of the weights alone can cause that", (
+            f"Samples that keep the {check['keeps']}, in a random order, have "
+            f"{mean_and_sd(Row(*check['row']))}. So the weights themselves show no pattern."
+        )
+    if (row.statistic, row.verdict) == ("chi2", HIGHER):
+        finding = "Rows and columns are associated"
+    return f"{finding}, if {_condition(summary, row)}", (
+        "That holds for a cross table of separate people or cases. Counts that come in clumps, "
+        "such as abundances, visits or reads, give this result even where they form no pattern."
+    )
+
+
+def _cell_noun(summary: Summary) -> str:
+    return "link" if summary.kind.network else "cell"
 
 
 def verdict_text(summary: Summary) -> str:
@@ -63,8 +100,12 @@ def verdict_text(summary: Summary) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _kept(comparisons: Iterable[Comparison]) -> str:
-    return listed(sorted({each.words["keeps"] for each in comparisons}))
+def _kept(comparisons: list[Comparison]) -> str:
+    """`swap_fill` keeps all that the other nulls of a default run do."""
+    widest = [
+        each for each in comparisons if each.null == "swap_fill" and each.variant != "presence"
+    ]
+    return listed(sorted({each.words["keeps"] for each in widest or comparisons}))
 
 
 def _obstacle(summary: Summary) -> tuple[str, str] | None:
@@ -82,13 +123,17 @@ def _obstacle(summary: Summary) -> tuple[str, str] | None:
     if not rows:
         hints = [each.words["hint"] for each in summary.comparisons if each.words["hint"]]
         return "no null is exact", hints[0] if hints else "Add `swap` to `nulls`."
-    if smallest_p(rows[0].samples) > alpha:
+    if smallest_p(rows[0].samples) > alpha and all(row.p_adjusted > alpha for row in rows):
         return "too few samples", (
             f"With {counted(rows[0].samples, 'sample')} no p-value can reach alpha = {alpha:g}. "
             f"Set `samples` to {math.ceil(2 / alpha) - 1} or more."
         )
     if all(row.p_greater == row.p_less == 1 for row in rows) and not _flagged_patterns(summary):
-        lowerable = (summary.settings["min_count"] or 1) > 1 and not summary.models
+        lowerable = (
+            ITEMSETS in summary.statistics
+            and (summary.settings["min_count"] or 1) > 1
+            and not summary.models
+        )
         hint = "Lower `min_count`." if lowerable else "Try other `statistics`."
         if not summary.fit["only_totals"]:
             hint += f" Or grant less: the {summary.fit['keeps']} may leave nothing free."
@@ -130,6 +175,7 @@ def _flagged_patterns(summary: Summary) -> str:
     patterns = {"itemsets": summary.itemsets, **(summary.pairs or {})}
     nouns = {"itemsets": "itemset", "attracting": "attracting pair", "avoiding": "avoiding pair"}
     found = {noun: patterns.get(key) for key, noun in nouns.items()}
+    found[f"heavy {_cell_noun(summary)}"] = summary.cells
     return ", ".join(counted(some["n"], noun) for noun, some in found.items() if some and some["n"])
 
 
@@ -145,7 +191,9 @@ def _finding(summary: Summary, statistic: str) -> str:
     title = statistic_entry(statistic).title
     if not flagged:
         return f"{title}: {'no part is significant' if first.verdict else 'no verdict'}."
-    named = [f"{row.part} is {row.verdict} ({_against(row)})" for row in flagged[:PARTS_NAMED]]
+    named = [
+        f"{part_title(row)} is {row.verdict} ({_against(row)})" for row in flagged[:PARTS_NAMED]
+    ]
     more = f"; and {len(flagged) - PARTS_NAMED} more" if len(flagged) > PARTS_NAMED else ""
     return f"{title}: {'; '.join(named)}{more}."
 

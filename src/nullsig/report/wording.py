@@ -8,7 +8,7 @@ from typing import Any
 from nullsig._text import counted, shortened
 from nullsig.analysis.pvalues import Row, clopper_pearson
 from nullsig.data.cells import Kind
-from nullsig.registry import ITEMSETS, TOTAL, statistic_entry
+from nullsig.registry import TOTAL, statistic_entry
 
 
 def number(value: float) -> str:
@@ -44,6 +44,10 @@ def share_interval(p: float, samples: int) -> tuple[float, float]:
 
 def p_interval(row: Row) -> tuple[float, float]:
     """Where `p_value` would lie with endless samples."""
+    if (
+        row.p_greater == row.p_value != min(2 * row.p_greater, 2 * row.p_less, 1)
+    ):  # only the upper tail counts
+        return share_interval(row.p_value, row.samples)
     low, high = share_interval(min(row.p_greater, row.p_less), row.samples)
     return min(2 * low, 1), min(2 * high, 1)
 
@@ -56,11 +60,13 @@ def matrix_word(kind: Kind) -> str:
     return "network" if kind.network else "table"
 
 
+def part_title(row: Row) -> str:
+    return statistic_entry(row.statistic).part_title.format(row.part)
+
+
 def row_title(row: Row) -> str:
     title = statistic_entry(row.statistic).title
-    if row.part == TOTAL:
-        return title
-    return f"{title}, {'size ' if row.statistic == ITEMSETS else ''}{row.part}"
+    return title if row.part == TOTAL else f"{title}, {part_title(row)}"
 
 
 def null_label(nulls: Sequence[str], null: str) -> str:
@@ -81,7 +87,11 @@ def shape_text(description: dict[str, Any]) -> str:
             f"{counted(description['rows'], 'row')} × {counted(description['columns'], 'column')}"
         )
         filled = counted(description["nonzeros"], "non-zero cell")
-    total = f" that add up to {number(description['total'])}" if kind.weighted else ""
+    total = (
+        f" that add up to {number(description['total'])}"
+        if kind.weighted and not kind.signed
+        else ""
+    )
     return f"{'an' if kind.domain == 'integer' else 'a'} {kind} of {size}, with {filled}{total}"
 
 

@@ -120,6 +120,24 @@ class StatisticAccumulator:
         return StatisticTable(keys, np.nan_to_num(values, copy=False))
 
 
+class NonzerosAccumulator:
+    """The samples' mean number of non-zero cells, which shows whether they look like the data."""
+
+    name = "nonzeros"
+
+    def __init__(self, count: Callable[[Cells], int]) -> None:
+        self.count = count
+
+    def update(self, sample: Sample) -> int:
+        return self.count(sample.cells)
+
+    def merge(self, updates: Sequence[int]) -> Batch:
+        return Batch(np.array(updates, np.int64))
+
+    def finish(self, batches: Batches) -> float:
+        return float(np.concatenate([batch.values for batch in batches()]).mean())
+
+
 def measure(statistics: Mapping[str, Statistic], sample: Sample) -> Measurement:
     """Any failure stops the analysis: to drop or redraw a sample would bias the p-value."""
     measurement = {}

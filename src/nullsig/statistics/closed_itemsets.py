@@ -2,15 +2,14 @@
 
 from numpy.typing import NDArray
 
-from nullsig.config.options import MiningOptions
 from nullsig.data.cells import Cells
 from nullsig.mining.api import BudgetedMiner
-from nullsig.models.cell_model import CellModel
-from nullsig.registry import TOTAL
+from nullsig.registry import TOTAL, Setting
 
 
 class ClosedItemsets:
-    def __init__(self, model: CellModel, options: MiningOptions) -> None:
+    def __init__(self, setting: Setting) -> None:
+        model, options, _ = setting
         self.miner = BudgetedMiner(options, model.shape[0], lambda: model)
         self.resolved_options = {"min_count": self.miner.min_count, "min_support": None}
 

@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from nullsig.config.options import unknown
@@ -30,10 +31,10 @@ def from_function(function: Callable[..., Any], data: Dataset) -> Statistic:
         )
         # Real samples keep their totals only to rounding. That noise must not look like a finding.
         real = cells.values is not None and cells.values.dtype.kind == "f"
-        noise = ROUNDING * min(matrix.data.sum(), 1) if real else 0
+        noise = ROUNDING * min(np.abs(matrix.data).sum(), 1) if real else 0
         return _as_numbers(function(matrix, **{key: asked[key].copy() for key in asked}), noise)
 
-    return measure
+    return _with_tail_of(function, measure)
 
 
 def from_file(file: Path, name: str, data: Dataset) -> Statistic:
@@ -50,6 +51,11 @@ def from_file(file: Path, name: str, data: Dataset) -> Statistic:
         with _reported(file):
             return statistic(cells)
 
+    return _with_tail_of(statistic, measure)
+
+
+def _with_tail_of(function: Callable[..., Any], measure: Any) -> Statistic:
+    measure.upper_tail_only = bool(getattr(function, "upper_tail_only", False))
     return measure
 
 

@@ -157,7 +157,7 @@ def _nested_shares(indptr: NDArray, indices: NDArray, n_crossing: int) -> float:
 
 def chi2(cells: Cells) -> float:
     """Expected cells come from the matrix's own totals. Empty lines add nothing."""
-    values = np.ones(len(cells.indices)) if cells.values is None else cells.values.astype(float)
+    values = cells.weights()
     column_sums = np.bincount(cells.indices, values, cells.n_columns).astype(float, copy=False)
     return _chi2(cells.indptr, cells.indices, values, column_sums, column_sums.sum())
 

@@ -1,1 +1,1 @@
-"""The MaxEnt model under strata and fixed cells: plain and general, beside the tuned `maxent`."""
+"""MaxEnt models under strata and fixed cells: plain and general, beside the tuned `maxent`."""

@@ -10,7 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nullsig.data.constraints import Constraints
-from nullsig.data.knowledge import check_blocks
+
+Traits = tuple[list[NDArray], list[NDArray]]
+"""Arrays with an entry for each row, and for each column of each part."""
 
 
 class Blocks(NamedTuple):
@@ -28,16 +30,29 @@ class Blocks(NamedTuple):
     """A part's blocks stand column group by column group."""
     n_columns: int
 
+    @property
+    def n_blocks(self) -> int:
+        return int(self.block_starts[-1])
+
+    def column_places(self, rows: Any, columns: Any) -> NDArray:
+        """Where each cell's column stands in `column_keys`, if it occurs in its row's part."""
+        columns = np.arange(self.n_columns)[columns]
+        if len(self.column_keys) == self.n_columns == self.column_keys[-1] + 1:
+            return columns
+        keys = self.part_of_row[rows] * self.n_columns + columns
+        return np.searchsorted(self.column_keys[:-1], keys)
+
+    def offsets(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """A cell's block is the sum of its row's offset and that of its column's place."""
+        parts = self.column_keys // self.n_columns
+        across = (self.column_group - self.column_starts[parts]) * np.diff(self.row_starts)[parts]
+        return self.row_group - self.row_starts[self.part_of_row], self.block_starts[parts] + across
+
     def of_cells(self, rows: Any, columns: Any) -> NDArray[np.int64]:
         """The block of each cell, or -1 where its column does not occur in its row's part."""
-        parts = self.part_of_row[rows]
-        keys = parts * self.n_columns + np.arange(self.n_columns)[columns]
-        places = np.searchsorted(self.column_keys[:-1], keys)
-        heights = np.diff(self.row_starts)[parts]
-        across = self.column_group[places] - self.column_starts[parts]
-        down = self.row_group[rows] - self.row_starts[parts]
-        blocks = self.block_starts[parts] + across * heights + down
-        return np.where(self.column_keys[places] == keys, blocks, -1)
+        keys = self.part_of_row[rows] * self.n_columns + np.arange(self.n_columns)[columns]
+        places, (down, across) = self.column_places(rows, columns), self.offsets()
+        return np.where(self.column_keys[places] == keys, down[rows] + across[places], -1)
 
     def ends(self) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
         """The row group and the column group of each block."""
@@ -52,6 +67,11 @@ class Blocks(NamedTuple):
     def sizes(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         return np.bincount(self.row_group), np.bincount(self.column_group)
 
+    def cells(self, surplus: int) -> NDArray[np.float64]:
+        """The size of each block, if a diagonal cell counts `surplus` times more than once."""
+        (rows, columns), (heights, widths) = self.ends(), self.sizes()
+        return heights[rows].astype(np.float64) * (widths[columns] + surplus * (rows == columns))
+
     def examples(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         """A row of each row group, and a column of each column group."""
         rows, columns = (np.empty(len(sizes), np.int64) for sizes in self.sizes())
@@ -60,24 +80,24 @@ class Blocks(NamedTuple):
         return rows, columns
 
 
-def find_blocks(constraints: Constraints) -> Blocks:
-    """Lines share a group if their strata, their sums and their fixed cells agree."""
+def find_blocks(constraints: Constraints, traits: Traits | None = None) -> Blocks:
+    """Lines share a group if their strata, fixed cells and traits agree: by default their sums."""
     (n_rows, n_columns), strata, fixed = constraints.shape, constraints.strata, constraints.fixed
     stratum = strata.of_row.astype(np.int64) if strata else np.zeros(n_rows, np.int64)
     row_class, column_class = fixed[:2] if fixed else map(np.zeros, constraints.shape)
-    row_traits = [stratum, -constraints.row_sums, row_class]
     parts, columns, sums = constraints.column_sums_by_part
+    of_rows, of_columns = traits or ([-constraints.row_sums], [sums])
+    row_traits = [stratum, *of_rows, row_class]
     if constraints.kind.network:
         part_of_row = parts
-        row_group = column_group = _number([*row_traits, sums, column_class])
+        row_group = column_group = _number([*row_traits, *of_columns, column_class])
     else:
         part_of_row, row_group = stratum, _number(row_traits)
-        column_group = _number([parts, sums, column_class[columns]])
+        column_group = _number([parts, *of_columns, column_class[columns]])
     n_parts = part_of_row.max() + 1
     row_starts = _starts(row_group, part_of_row, n_parts)
     column_starts = _starts(column_group, parts, n_parts)
     block_starts = np.append(0, np.cumsum(np.diff(row_starts) * np.diff(column_starts)))
-    check_blocks(int(block_starts[-1]))
     keys = parts.astype(np.int64) * n_columns + columns
     return Blocks(
         part_of_row,

@@ -1,4 +1,4 @@
-"""Draw a matrix from a constrained model, by skipping from one non-zero cell to the next."""
+"""Draw a matrix from a model of blocks, by skipping from one non-zero cell to the next."""
 
 import math
 from typing import TYPE_CHECKING
@@ -12,15 +12,15 @@ from nullsig.data.cells import Cells
 from nullsig.models.maxent.sampler import Members, Ones, as_cells, members, room_for, units
 
 if TYPE_CHECKING:
-    from nullsig.models.constrained.model import ConstrainedModel
+    from nullsig.models.constrained.block_model import BlockModel
 
 CERTAIN = 1e200
 """The hazard of a cell that is never 0. Unlike infinity, it gives 0 for no cells."""
 
 
 class BlockListSampler:
-    def __init__(self, model: "ConstrainedModel") -> None:
-        self.model, blocks, chances = model, model.blocks, model.chances()
+    def __init__(self, model: "BlockModel") -> None:
+        self.model, blocks, chances = model, model.blocks, model.block_chances()
         self.live = np.flatnonzero(chances)
         self.ends = blocks.ends()[0][self.live], blocks.ends()[1][self.live]
         with np.errstate(divide="ignore"):
@@ -43,7 +43,7 @@ class BlockListSampler:
             rows, columns, blocks = rows[is_kept], columns[is_kept], blocks[is_kept]
         values = None
         if kind.weighted:
-            values = model.distribution.weight(model.t[self.live[blocks]], units(stream, len(rows)))
+            values = model.weights(self.live[blocks], units(stream, len(rows)))
         return as_cells(Ones(rows, columns), values, kind, model.shape)
 
 

@@ -54,7 +54,7 @@ def solve(problem: Problem) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     t, free = np.where(problem.totals > 0, np.inf, -np.inf), np.arange(len(problem.cells))
     while True:
         rest = problem.only(free)
-        is_free, components = _free_blocks(rest)
+        is_free, components = free_blocks(rest)
         if len(problem.families) == 2 or is_free.all():
             free, rest = free[is_free], rest.only(is_free)
             fitted, trace, is_vanishing = _newton(rest, components[is_free])
@@ -65,7 +65,7 @@ def solve(problem: Problem) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         free = free[is_free]
 
 
-def _free_blocks(problem: Problem) -> tuple[NDArray[np.bool_], NDArray]:
+def free_blocks(problem: Problem) -> tuple[NDArray[np.bool_], NDArray]:
     """Whether weight can go round a cycle through each block, and the problem that it is part of.
 
     For rows and columns that is the whole rule. The totals of pairs of strata can force further

@@ -16,9 +16,11 @@ from nullsig.models.maxent.domains import DOMAINS
 from nullsig.models.maxent.margins import checked_sums, grouped_margins
 from nullsig.models.maxent.model import FittedModel, MaxEntModel
 from nullsig.models.maxent.solvers import SOLVERS, TOLERANCE, solve
+from nullsig.models.two_totals.fill import FillModel
+from nullsig.models.two_totals.normal import NormalModel
 
 NETWORKS = "directed", "undirected"
-Model = TypeVar("Model", MaxEntModel, ConstrainedModel)
+Model = TypeVar("Model", bound=FittedModel)
 
 
 @checked_keywords
@@ -28,6 +30,7 @@ def fit(
     domain: str | None = None,
     network: str | None = None,
     self_loops: bool | None = None,
+    fill: bool = False,
     solver: str = "newton",
     attributes: Any = None,
     strata: Any = None,
@@ -40,13 +43,17 @@ def fit(
     Parameters
     ----------
     data : Dataset, array, sparse array, DataFrame or NetworkX graph
+    fill : bool
+        Also keep each line's number of non-zero cells, as the null `maxent_fill` does.
     domain, network, self_loops, solver, attributes, strata, missing, known, by
         As for `analyse`.
 
     Returns
     -------
-    MaxEntModel, or ConstrainedModel if it keeps more than the totals
-        With `by`, a dict with one for each level.
+    MaxEntModel
+        Or, with the same methods: a `ConstrainedModel` with strata, missing cells or known
+        patterns, a `FillModel` with `fill`, and a `NormalModel` for signed data. With `by`, a dict
+        with one for each level.
 
     Examples
     --------
@@ -54,15 +61,25 @@ def fit(
     >>> print(nullsig.fit([[1, 1, 0], [0, 0, 1]]).mean(0, 2).round(3))
     0.667
     """
-    return for_each_level(as_datasets(data, locals()), partial(fit_dataset, solver=solver))
+    datasets = as_datasets(data, locals())
+    return for_each_level(datasets, partial(fit_dataset, solver=solver, fill=fill))
 
 
-def fit_dataset(data: Dataset, solver: str = "newton") -> FittedModel:
-    if data.constraints.are_only_totals:
+def fit_dataset(data: Dataset, solver: str = "newton", fill: bool = False) -> FittedModel:
+    """The totals of binary data are its fill already."""
+    if fill and data.kind.signed:
+        raise ConfigError("fill: this is for counts and weights, not for signed data.")
+    two_totals = (
+        NormalModel if data.kind.signed else FillModel if fill and data.kind.weighted else None
+    )
+    if data.constraints.are_only_totals and not two_totals:
         return _accepted(_fit(data.constraints, solver, (data.row_labels, data.column_labels)))
     if solver != "newton":
-        raise ConfigError(f"solver: with strata, missing or known it is `newton`, not `{solver}`.")
-    return _accepted(ConstrainedModel.fit(data))
+        raise ConfigError(
+            f"solver: `{solver}` fits the totals alone. With strata, missing, known, fill or "
+            "signed data it is `newton`."
+        )
+    return _accepted((two_totals or ConstrainedModel).fit(data))
 
 
 def fit_margins(

@@ -15,13 +15,16 @@ from nullsig.data.dataset import Labels, labels_from_json, labels_to_json
 from nullsig.errors import InputError
 from nullsig.io.api import as_dataset
 from nullsig.models.cell_model import check_sample_size
-from nullsig.models.constrained.model import FORMAT_VERSION as NEWEST_FORMAT
+from nullsig.models.constrained.block_model import FORMAT_VERSION as NEWEST_FORMAT
+from nullsig.models.constrained.block_model import BlockModel
 from nullsig.models.constrained.model import ConstrainedModel
 from nullsig.models.maxent.domains import DOMAINS, Domain
 from nullsig.models.maxent.double_double import rounded_sum
 from nullsig.models.maxent.margins import diagonal_surplus
 from nullsig.models.maxent.sums import CellFunction, Parameters, the_mean
 from nullsig.models.maxent.tiers import Lines, TierSplit, shown_multipliers
+from nullsig.models.two_totals.fill import FillModel
+from nullsig.models.two_totals.normal import NormalModel
 
 if TYPE_CHECKING:
     from pandas import Series
@@ -271,7 +274,8 @@ class MaxEntModel:
         return by_group[self.rows.group], by_group[len(self.rows.sizes) :][self.columns.group]
 
 
-FittedModel = MaxEntModel | ConstrainedModel
+FittedModel = MaxEntModel | BlockModel
+BLOCK_MODELS: tuple[type[BlockModel], ...] = ConstrainedModel, FillModel, NormalModel
 
 
 def _labelled(values: NDArray, labels: Labels, name: str) -> "Series":
@@ -290,7 +294,8 @@ def load_model(path: Path | str) -> FittedModel:
 
     Returns
     -------
-    MaxEntModel, or ConstrainedModel if it keeps more than the totals
+    MaxEntModel, ConstrainedModel, FillModel or NormalModel
+        As `fit` returned it.
 
     Examples
     --------
@@ -310,7 +315,8 @@ def load_model(path: Path | str) -> FittedModel:
         )
     if header["format_version"] == FORMAT_VERSION:
         return MaxEntModel(**read_fields(header, arrays))
-    return ConstrainedModel.from_archive(header, arrays)
+    by_name = {each.__name__: each for each in BLOCK_MODELS}
+    return by_name[header.get("model", "ConstrainedModel")].from_archive(header, arrays)
 
 
 def log_weight(model: MaxEntModel, matrix: Any, forced_ones: float) -> float:

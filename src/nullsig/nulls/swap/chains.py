@@ -1,6 +1,7 @@
 """The chain for each kind of data and its constraints. Each is compiled on first use."""
 
 import math
+from collections.abc import Callable
 from functools import partial
 
 from nullsig._jit.rng import Stream
@@ -14,6 +15,8 @@ from nullsig.nulls.swap.loops import MOST_CELLS, LoopChain
 from nullsig.nulls.swap.small_table import WordChain
 from nullsig.nulls.swap.undirected import UndirectedChain
 from nullsig.nulls.swap.weighted import WeightedChain
+
+Trades = Callable[[Cells, Kind, Limits], Chain]
 
 
 def chain_from(start: Cells, kind: Kind, limits: Limits = NO_LIMITS) -> Chain:
@@ -29,16 +32,16 @@ def chain_from(start: Cells, kind: Kind, limits: Limits = NO_LIMITS) -> Chain:
 def chain_within(constraints: Constraints, start: Cells) -> Chain:
     trades_leave_gaps = constraints.fixed or (constraints.strata and constraints.kind.network)
     if trades_leave_gaps and math.prod(constraints.shape) <= MOST_CELLS:
-        return LoopChain(start, constraints, partial(_trades_within, constraints))
-    return _trades_within(constraints, start)
+        return LoopChain(start, constraints, partial(trades_within, constraints))
+    return trades_within(constraints, start)
 
 
-def _trades_within(constraints: Constraints, start: Cells) -> Chain:
+def trades_within(constraints: Constraints, start: Cells, trades: Trades = chain_from) -> Chain:
     kind, strata = constraints.kind, constraints.strata
     if strata and not kind.network and len(start.indices):
-        return StratifiedChain(start, constraints)
+        return StratifiedChain(start, constraints, trades)
     groups, known = strata.of_row if strata and kind.network else None, constraints.known
-    return chain_from(
+    return trades(
         start, kind, Limits(groups, groups, constraints.fixed, () if kind.network else known)
     )
 
@@ -46,9 +49,9 @@ def _trades_within(constraints: Constraints, start: Cells) -> Chain:
 class StratifiedChain:
     """Runs on a table in which each stratum has columns of its own."""
 
-    def __init__(self, start: Cells, constraints: Constraints) -> None:
+    def __init__(self, start: Cells, constraints: Constraints, trades: Trades) -> None:
         split, limits, self.columns = split_columns(start, constraints)
-        self.chain, self.n_columns = chain_from(split, constraints.kind, limits), start.n_columns
+        self.chain, self.n_columns = trades(split, constraints.kind, limits), start.n_columns
 
     def run(self, stream: Stream, rounds: int) -> Cells:
         end = self.chain.run(stream, rounds)

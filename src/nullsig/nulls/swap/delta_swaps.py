@@ -24,7 +24,7 @@ from nullsig._jit.rng import (
     state_of,
 )
 from nullsig.nulls.swap.edge_lists import WeightedEdgeLists, append, remove
-from nullsig.nulls.swap.limits import Fixed, is_fixed
+from nullsig.nulls.swap.limits import Fixed, Limits, is_fixed, seen_from_rows
 from nullsig.nulls.swap.pairing import Index, Schedule, holder_first
 
 
@@ -112,6 +112,18 @@ class NodeLimits(NamedTuple):
     strata: NDArray[np.int64]
     fixed: Fixed
     """By the numbers of the nodes."""
+
+
+def node_limits(limits: Limits, first_column: int, n_nodes: int) -> NodeLimits:
+    strata, (own, crossing) = np.zeros(n_nodes, np.int64), np.zeros((2, n_nodes), np.uint32)
+    if limits.row_strata is not None and limits.column_strata is not None:
+        strata[: len(limits.row_strata)] = limits.row_strata
+        strata[first_column:] = limits.column_strata
+    table = np.zeros((1, 1), bool)
+    if limits.fixed:
+        of_rows, crossing[first_column:], table = seen_from_rows(limits.fixed)
+        own[: len(of_rows)] = of_rows
+    return NodeLimits(strata, Fixed(own, crossing, table))
 
 
 @inline

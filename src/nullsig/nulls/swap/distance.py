@@ -9,13 +9,9 @@ from nullsig.data.cells import Cells
 
 def share_moved(start: Cells, end: Cells) -> float:
     """The share of the weight in the cells of `start` that is no longer there in `end`."""
-    before, after = ((cells.indptr, cells.indices, _weights(cells)) for cells in (start, end))
+    before, after = ((cells.indptr, cells.indices, cells.weights()) for cells in (start, end))
     total = float(before[2].sum())
     return _sum_losses(*before, *after, np.zeros(start.n_columns)) / total if total else 0.0
-
-
-def _weights(cells: Cells) -> NDArray[np.float64]:
-    return np.ones(len(cells.indices)) if cells.values is None else cells.values.astype(np.float64)
 
 
 @kernel

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nullsig._jit import inline, kernel, subroutine
-from nullsig._jit.rng import Stream, draw_below, keep_state, next_unit, state_of
+from nullsig._jit.rng import Stream, keep_state, next_below, next_unit, state_of
 from nullsig.data.cells import Cells
 from nullsig.data.constraints import Constraints
 from nullsig.data.knowledge import FREE
@@ -123,13 +123,13 @@ def _walk(
     stream: Stream, table: NDArray, rules: Rules, lines: NDArray, exits: NDArray
 ) -> tuple[int, int, float]:
     """Go on until a line repeats. Return the loop's cells, and the product of the choices."""
-    lines[0], n_ways = _below(stream, table.shape[0]), 1.0
+    lines[0], n_ways = next_below(stream, table.shape[0]), 1.0
     for k in range(1, len(lines)):
         n_exits = _list_exits(table, rules, lines, k - 1, exits)
         if not n_exits:
             break
         n_ways *= n_exits
-        lines[k] = exits[_below(stream, n_exits)]
+        lines[k] = exits[next_below(stream, n_exits)]
         for earlier in range(k % 2, k, 2):
             if lines[earlier] == lines[k]:
                 return earlier, k, n_ways
@@ -208,10 +208,3 @@ def _gains_an_itemset(table: NDArray, rules: Rules, lines: NDArray, first: int, 
         if table[row, column] and completes(rules.bans, column, table[row], 1):
             return True
     return False
-
-
-@inline
-def _below(stream: Stream, bound: int) -> int:
-    number, state = draw_below(state_of(stream), bound)
-    keep_state(stream, state)
-    return int(number)

@@ -1,18 +1,9 @@
 """The swap null: uniform over all matrices with the data's totals."""
 
-from collections.abc import Iterator
-from numbers import Integral
-from typing import Any
-
-from scipy.sparse import csr_array
-
-from nullsig.config.options import SamplingOptions, checked_keywords
+from nullsig.config.options import SamplingOptions
 from nullsig.data.cells import Cells
 from nullsig.data.dataset import Dataset
-from nullsig.errors import ConfigError
-from nullsig.io.api import as_datasets, for_each_level
 from nullsig.models.cell_model import CellModel, check_sample_size
-from nullsig.models.maxent.fit import fit_dataset
 from nullsig.nulls.base import Chain, ChainNull
 from nullsig.nulls.swap.chains import chain_within
 from nullsig.nulls.swap.rounds import choose_rounds
@@ -23,7 +14,20 @@ ZEROS_REFUTE = (
 )
 
 
-class SwapNull(ChainNull):
+class UniformNull(ChainNull):
+    """A chain that makes all the matrices with its constraints equally likely."""
+
+    @property
+    def assumes(self) -> str:
+        return f"Every {self.constraints.allowed_matrices} is equally likely."
+
+    @property
+    def methods(self) -> str:
+        uniform = f"The {self.name} null is uniform: every {self.constraints.allowed_matrices} is"
+        return f"{uniform} equally likely. {self.sampling_method}"
+
+
+class SwapNull(UniformNull):
     def __init__(
         self, name: str, data: Dataset, model: CellModel, options: SamplingOptions
     ) -> None:
@@ -31,7 +35,7 @@ class SwapNull(ChainNull):
             check_sample_size(model.expected_nonzeros)
         super().__init__(name, data, model, options)
         self.exact = data.domain != "real" or len(data.cells.indices) >= model.free_cells
-        self.hint = f"{self.assumes} To test which cells are non-zero, set `domain: binary`."
+        self.hint = f"{self.assumes} Put `swap_fill` in `nulls`, which keeps the zeros."
         self.moves = (
             "δ-swaps (De Bie, 2009)"
             if data.kind.weighted
@@ -46,61 +50,4 @@ class SwapNull(ChainNull):
 
     @property
     def assumes(self) -> str:
-        uniform = f"Every {self.data.constraints.allowed_matrices} is equally likely."
-        return uniform if self.exact else uniform + ZEROS_REFUTE
-
-    @property
-    def methods(self) -> str:
-        uniform = f"The swap null is uniform: every {self.data.constraints.allowed_matrices} is"
-        return f"{uniform} equally likely. {self.sampling_method}"
-
-
-@checked_keywords
-def swap_samples(
-    data: Any,
-    n: int,
-    *,
-    seed: int = 1,
-    swap_rounds: int | None = None,
-    domain: str | None = None,
-    network: str | None = None,
-    self_loops: bool | None = None,
-    attributes: Any = None,
-    strata: Any = None,
-    missing: Any = None,
-    known: Any = None,
-    by: Any = None,
-) -> Any:
-    """Draw random matrices with exactly the row and column sums of `data`.
-
-    Parameters
-    ----------
-    data : Dataset, array, sparse array, DataFrame or NetworkX graph
-    n : int
-        The number of matrices.
-    seed, swap_rounds, domain, network, self_loops, attributes, strata, missing, known, by
-        As for `analyse`, which uses these same samples for the same seed.
-
-    Yields
-    ------
-    scipy.sparse.csr_array
-        One sample at a time. Real sums are kept to rounding. With `by`, the result is a dict with
-        an iterator for each level.
-
-    Examples
-    --------
-    >>> import nullsig
-    >>> table = [[1, 1, 0], [0, 1, 1], [1, 0, 0]]
-    >>> [sample.sum(axis=0).tolist() for sample in nullsig.swap_samples(table, 2)]
-    [[2, 2, 1], [2, 2, 1]]
-    """
-    keys = dict(locals())
-    if not isinstance(n, Integral) or n < 0:
-        raise ConfigError(f"n must be a whole number, 0 or more, not {n!r}.")
-    options = SamplingOptions.parse({"seed": seed, "swap_rounds": swap_rounds})
-
-    def samples(dataset: Dataset) -> Iterator[csr_array]:
-        null = SwapNull("swap", dataset, fit_dataset(dataset), options)
-        return (null.draw(index).to_csr() for index in range(n))
-
-    return for_each_level(as_datasets(data, keys), samples)
+        return super().assumes + ("" if self.exact else ZEROS_REFUTE)

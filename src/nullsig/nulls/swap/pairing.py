@@ -39,6 +39,11 @@ class Traders(NamedTuple):
     heaviest: Index
     """As `lines`, without regard to strata."""
 
+    def shifted(self, first: int) -> "Traders":
+        """With the lines numbered from `first`."""
+        shift = np.uint32(first)
+        return self._replace(lines=self.lines + shift, heaviest=self.heaviest + shift)
+
 
 def traders(
     sums: NDArray, full: float = np.inf, by_size: bool = True, strata: NDArray | None = None

@@ -1,7 +1,8 @@
 """The default length of a run, chosen by pilot runs that see only the constraints."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +12,7 @@ from nullsig.data.cells import Cells
 from nullsig.data.constraints import Constraints
 from nullsig.data.knowledge import FREE
 from nullsig.models.cell_model import CellModel, pilot_sample
+from nullsig.nulls.base import Chain
 from nullsig.nulls.swap.chains import chain_within
 from nullsig.nulls.swap.distance import share_moved
 
@@ -21,7 +23,7 @@ FIRST_HALF = FEWEST_ROUNDS // 2 + 1
 
 SETTLED_SHARE = 0.98
 LEAST_MOVED_SHARE = 0.1
-PILOT_ONES = 100_000
+PILOT_CELLS = 100_000
 MOST_PILOTS = 50
 
 STANDARD_ERRORS = 3
@@ -31,32 +33,41 @@ FEWEST_WEIGHTED_PILOTS, MOST_WEIGHTED_PILOTS = 4, 32
 
 
 def choose_rounds(model: CellModel, constraints: Constraints) -> int:
+    if model.kind.weighted:
+        return first_settled(_weighted_pilots(model, constraints))
+    free_ones = model.sum_variances()[0].sum()
+    return first_settled(distance_pilots(model, partial(chain_within, constraints), free_ones))
+
+
+def first_settled(settled: Iterator[bool]) -> int:
     """Double the rounds until pilot runs look halfway as they do at the end."""
-    settled = (_weighted_pilots if model.kind.weighted else _binary_pilots)(model, constraints)
     rounds = FEWEST_ROUNDS
     while rounds < MOST_ROUNDS and not next(settled):
         rounds = 2 * rounds - 1
     return rounds
 
 
-def _binary_pilots(model: CellModel, constraints: Constraints) -> Iterator[bool]:
+def distance_pilots(
+    model: CellModel, chain_from: Callable[[Cells], Chain], free_cells: float = 0
+) -> Iterator[bool]:
     """For each length in turn, whether pilot samples had moved nearly as far halfway."""
-    n_pilots = min(math.ceil(PILOT_ONES / max(model.total, 1)), MOST_PILOTS)
+    size = model.expected_nonzeros if model.kind.weighted else model.total
+    n_pilots = min(math.ceil(PILOT_CELLS / max(size, 1)), MOST_PILOTS)
     starts = tables = [pilot_sample(model, index) for index in range(n_pilots)]
     stream = named_stream(0, "pilot swaps")
 
-    def ones_moved_after(rounds: int) -> float:
+    def cells_moved_after(rounds: int) -> float:
         nonlocal tables
-        tables = [chain_within(constraints, table).run(stream, rounds) for table in tables]
+        tables = [chain_from(table).run(stream, rounds) for table in tables]
         return sum(share_moved(a, b) * len(a.indices) for a, b in zip(starts, tables, strict=True))
 
     # On nearly rigid margins so little moves at first that chance alone can look like a plateau.
-    free_to_move = n_pilots * model.sum_variances()[0].sum()
-    half, halfway = FIRST_HALF, ones_moved_after(FIRST_HALF)
+    least_moved = LEAST_MOVED_SHARE * (n_pilots * free_cells)
+    half, halfway = FIRST_HALF, cells_moved_after(FIRST_HALF)
     while True:
-        at_end = ones_moved_after(half)
+        at_end = cells_moved_after(half)
         level = halfway + math.sqrt(at_end) >= SETTLED_SHARE * at_end
-        yield level and at_end >= LEAST_MOVED_SHARE * free_to_move
+        yield level and at_end >= least_moved
         half, halfway = 2 * half - 1, at_end
 
 

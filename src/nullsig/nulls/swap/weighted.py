@@ -16,13 +16,14 @@ from nullsig.nulls.swap.delta_swaps import (
     holds_still,
     mirror_of,
     new_pair,
+    node_limits,
     put,
     redivide,
     shift_weights,
 )
 from nullsig.nulls.swap.edge_lists import clear, new_store, overflowed, to_cells
 from nullsig.nulls.swap.heavy_lines import swap_with_corners, turn_cycle, unit_corners
-from nullsig.nulls.swap.limits import NO_LIMITS, Fixed, Limits, seen_from_rows
+from nullsig.nulls.swap.limits import NO_LIMITS, Limits
 from nullsig.nulls.swap.pairing import Index, Traders, advance, end_turn, new_schedule, traders
 
 
@@ -51,11 +52,8 @@ class WeightedChain:
         self.start = Start(edges, weights, lengths + lengths // 4 + 2)
         self.rows = traders(sums[: start.n_rows], strata=limits.row_strata)
         columns = traders(sums[first_column:], strata=limits.column_strata)
-        self.limits = None if limits.are_none else _node_limits(limits, first_column, n_nodes)
-        shift = np.uint32(first_column)
-        self.columns = columns._replace(
-            lines=columns.lines + shift, heaviest=columns.heaviest + shift
-        )
+        self.limits = None if limits.are_none else node_limits(limits, first_column, n_nodes)
+        self.columns = columns.shifted(first_column)
         no_diagonal = kind.no_diagonal
         turns_cycles = no_diagonal and not kind.undirected and limits.are_none
         self.trio = _trio(*np.split(sums, 2)) if turns_cycles else None
@@ -79,18 +77,6 @@ class WeightedChain:
         cells = to_cells(store.lists, store.weights, self.shape, rules.undirected)
         assert cells.values is not None
         return cells._replace(values=cells.values.astype(np.int64)) if rules.whole else cells
-
-
-def _node_limits(limits: Limits, first_column: int, n_nodes: int) -> NodeLimits:
-    strata, (own, crossing) = np.zeros(n_nodes, np.int64), np.zeros((2, n_nodes), np.uint32)
-    if limits.row_strata is not None and limits.column_strata is not None:
-        strata[: len(limits.row_strata)] = limits.row_strata
-        strata[first_column:] = limits.column_strata
-    table = np.zeros((1, 1), bool)
-    if limits.fixed:
-        of_rows, crossing[first_column:], table = seen_from_rows(limits.fixed)
-        own[: len(of_rows)] = of_rows
-    return NodeLimits(strata, Fixed(own, crossing, table))
 
 
 def _trio(out_sums: NDArray, in_sums: NDArray) -> Index | None:

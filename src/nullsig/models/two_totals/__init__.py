@@ -1,0 +1,1 @@
+"""MaxEnt models in which each line has two totals to meet, and so two multipliers."""

@@ -1,0 +1,1 @@
+"""Nulls that keep each line's number of non-zero cells as well as its total."""
