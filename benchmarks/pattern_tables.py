@@ -1,40 +1,50 @@
 """What naming the patterns adds to a run: `python benchmarks/pattern_tables.py`."""
 
-from harness import baskets, best_seconds, duration, print_row  # isort: skip
+from harness import baskets, best_seconds, data_folder, duration, print_row  # isort: skip
 
-import tempfile
-from pathlib import Path
+import numpy as np
 
-from nullsig.analysis.steps import Analysis
+import nullsig
+from nullsig.analysis.steps import Analysis, in_memory
 from nullsig.config.options import AnalysisOptions
-from nullsig.io.write_tables import write_frames
 from nullsig.patterns.itemsets import RankedItemsets
+from nullsig.patterns.rules import rule_table
+from nullsig.patterns.tiles import short_list
+
+SAMPLES = 39
 
 
-def compare(file, min_count, write):
-    data = baskets(file)
-    (samples,) = Analysis(data, AnalysisOptions(min_count=min_count, nulls=["swap"])).null_samples
-    plain, scored = best_seconds(
-        lambda: samples.variant.measure(samples.null.draw(0), file), lambda: samples.draw(range(1))
+def compare(data, min_count, with_lists=False):
+    keys = {"nulls": ["swap"], "statistics": ["closed_itemsets"], "samples": SAMPLES}
+    analysis = Analysis(data, AnalysisOptions(min_count=min_count, **keys))
+    (samples,), source = analysis.null_samples, in_memory([analysis.sample(range(SAMPLES))])
+    pairs, itemsets = samples.others
+    plain, scored, compared = best_seconds(
+        lambda: itemsets.miner.count(samples.null.draw(0)),
+        lambda: samples.draw(range(1)),
+        lambda: analysis.finish(source, samples, pairs),
+        repeats=3,
     )
-    job = f"swap sample with scores and pairs, {data.name}"
+    scored += compared / SAMPLES
+    job = f"a sample with scores, pairs and sets, {data.name}"
     print_row([job, duration(scored), duration(plain), f"{scored / plain:.2f}", 1.5])
-    itemsets = samples.others[-1]
-    best = samples.draw(range(1))[samples.key_of(itemsets)].values
-
-    def score_and_write():
-        found = itemsets.miner.collect(data.cells)
-        ranked = RankedItemsets(found, itemsets.scorer, best, data.column_labels)
-        with tempfile.TemporaryDirectory() as folder:
-            write_frames(Path(folder, "itemsets.tsv"), ranked.tables())
-
-    if write:
-        (seconds,) = best_seconds(score_and_write, repeats=3)
-        job = f"mine, score and write all itemsets, {data.name}"
+    if with_lists:
+        best = np.concatenate([batch.values for batch in source(samples.key_of(itemsets))])
+        found, scorer = itemsets.miner.collect(data.cells), itemsets.scorer
+        ranked = RankedItemsets(found, scorer, best, data.column_labels)
+        (seconds,) = best_seconds(
+            lambda: (
+                short_list(ranked, 0.05, scorer, data, analysis.model),
+                rule_table(ranked, 0.05, data),
+            ),
+            repeats=2,
+        )
+        job = f"the short list and the rules, {data.name}"
         print_row([job, duration(seconds), duration(plain), f"{seconds / plain:.1f}", 30])
 
 
 if __name__ == "__main__":
-    print_row(["job", "time", "a plain swap sample", "ratio", "at most"], header=True)
-    compare("retail.dat", 8, write=True)
-    compare("jmlr.dat", 5, write=False)
+    print_row(["job", "time", "a sample, only counted", "ratio", "at most"], header=True)
+    compare(baskets("retail.dat"), 8, with_lists=True)
+    compare(baskets("jmlr.dat"), 5)
+    compare(nullsig.read(data_folder() / "BRCA.mut.csv.gz", transpose=True), 5)

@@ -15,7 +15,7 @@ from nullsig._package import DEMO_CONFIG, STARTER_CONFIG
 from nullsig.errors import ConfigError, NullsigError
 
 EXISTING_PATH = click.Path(exists=True, path_type=Path)
-JOINED_BY = {"known": ";", "missing": ",", "strata": "", "by": ""}
+JOINED_BY = {"known": ";", "sets": ";", "missing": ",", "strata": "", "by": ""}
 out_flag = click.option("--out", metavar="DIR", help="The results folder.  [default: results]")
 cores_flag = click.option(
     "--cores", "-c", type=click.IntRange(min=1), help="Cores to use.  [default: all]"

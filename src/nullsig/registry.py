@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 if TYPE_CHECKING:
     from nullsig.config.options import MiningOptions
-    from nullsig.data.cells import Cells
+    from nullsig.data.cells import Cells, Kind
     from nullsig.data.dataset import Dataset
     from nullsig.models.cell_model import CellModel
 
@@ -96,6 +96,11 @@ MOST_COMPARED_CELLS = {"table": 5_000_000, "network": 250_000}
 """MaxEnt spreads weights over far more cells. Beyond these, users must ask for that comparison."""
 
 
+def draws_weights(null: str, kind: "Kind") -> bool:
+    """Whether its samples' weights are spread in the null's own way, and not as the data's."""
+    return kind.weighted and bool(null_entry(null).cell_scorer)
+
+
 def default_nulls(data: "Dataset") -> list[str]:
     """The first gives the verdicts, but for a statistic that names another as its `judge`."""
     kind = data.kind
@@ -149,14 +154,16 @@ class StatisticEntry(NamedTuple):
     """Whether only a high value is a finding."""
     judge: str = ""
     """The null that gives its verdict, where that is among the default nulls."""
-    cross_check: str = ""
-    """If the spread of the weights alone can raise it: a null that keeps them, to beat too."""
+    cross_checks: tuple[str, ...] | None = None
+    """If the spread of the weights alone can move it: nulls that keep them. For a plain finding it
+    must also beat the first that suits the data. With none listed, no finding is plain."""
     part_title: str = "{}"
 
 
 NETWORK = (lambda data: bool(data.kind.network)), "a network"
 DIRECTED = (lambda data: data.kind.network == "directed"), "a directed network"
 WEIGHTS = (lambda data: data.domain in ("integer", "real")), "counts or weights of 0 or more"
+REORDERING = ("within_columns", "over_links")
 STATISTICS = {
     ITEMSETS: StatisticEntry(
         "closed_itemsets:ClosedItemsets",
@@ -184,7 +191,7 @@ STATISTICS = {
         *NOT_SIGNED,
         on_presence=False,
         judge="shuffle",
-        cross_check="over_links",
+        cross_checks=REORDERING,
     ),
     "covariation": StatisticEntry(
         "weighted_tables:Covariation",
@@ -193,7 +200,7 @@ STATISTICS = {
         "shares, unless values can be negative)",
         on_presence=False,
         upper_tail_only=True,
-        cross_check="within_columns",
+        cross_checks=REORDERING,
     ),
     "wnodf": StatisticEntry(
         "weighted_tables:wnodf",
@@ -209,7 +216,7 @@ STATISTICS = {
         lambda data: WEIGHTS[0](data) and data.n_cells <= MOST_CELLS_FOR_H2,
         f"{WEIGHTS[1]}, in at most {MOST_CELLS_FOR_H2:,} cells",
         on_presence=False,
-        cross_check="over_links",
+        cross_checks=REORDERING,
     ),
     "modularity": StatisticEntry(
         "groups:Modularity",
@@ -217,6 +224,7 @@ STATISTICS = {
         "the modularity of the groups that the Leiden algorithm found (Traag et al., 2019)",
         *NOT_SIGNED,
         on_presence=False,
+        cross_checks=REORDERING,
     ),
     "deviance": StatisticEntry(
         "tables:deviance",
@@ -252,7 +260,7 @@ STATISTICS = {
         *NETWORK,
         on_presence=False,
         upper_tail_only=True,
-        cross_check="over_links",
+        cross_checks=(),  # it is divided by the heaviest weight, which no reordering keeps in place
     ),
     "rich_club": StatisticEntry(
         "weighted_networks:RichClub",
@@ -285,7 +293,7 @@ def default_statistics(data: "Dataset") -> list[str]:
     if data.variables:
         return [ITEMSETS, "deviance"]
     if not kind.weighted and not kind.network:
-        return [ITEMSETS]
+        return [ITEMSETS, "c_score"]
     if not kind.network:
         return ["covariation", *(["chi2"] if kind.domain == "integer" else [])]
     shape = ["triangles", "clustering"] if kind.undirected else ["triads", "reciprocity"]

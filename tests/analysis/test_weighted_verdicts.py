@@ -68,3 +68,20 @@ def test_the_chain_mixes_at_the_default_rounds(real_data, file):
     network = "directed" if "WDN" in file else None
     result = nullsig.analyse(real_data / file, network=network, nulls="swap_fill", samples=199)
     assert all(each.mixing.mixed for each in result.summary.comparisons)
+
+
+def test_poisson_noise_around_uneven_strengths_is_no_plain_finding():
+    rng = np.random.default_rng(3)
+    for _ in range(5):
+        sizes = rng.lognormal(0, 1, 30)
+        upper = np.triu(rng.poisson(np.outer(sizes, sizes)), 1)
+        assert PLAIN not in headline(
+            upper + upper.T, network="undirected", statistics="weighted_clustering"
+        )
+
+
+def test_separate_parts_are_named_and_not_taken_for_nothing():
+    blocks = np.kron(np.eye(3), np.ones((15, 6))) * np.random.default_rng(1).lognormal(
+        0, 1, (45, 18)
+    )
+    assert "falls into 3 separate parts" in headline(blocks)

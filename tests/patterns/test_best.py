@@ -1,7 +1,5 @@
 """The best score of a search is that of listing and scoring everything."""
 
-from unittest.mock import Mock
-
 import numpy as np
 import pytest
 
@@ -11,6 +9,7 @@ from nullsig.io.api import as_dataset
 from nullsig.mining import miners as native
 from nullsig.mining.miners import MINERS
 from nullsig.patterns import scores as scorer
+from nullsig.patterns.narrow_scores import NarrowScorer
 from nullsig.patterns.scores import ItemsetScorer
 from tests.mining.tables import MARGINS, SHAPES, at_every_count, from_rows, shuffled_rows
 
@@ -21,8 +20,13 @@ each_miner = pytest.mark.parametrize("miner", MINERS.values(), ids=list(MINERS))
 def assert_best(miner, cells, min_count, judge):
     counts, best = miner.count_and_best(cells, min_count, Budget(), judge)
     np.testing.assert_array_equal(counts, NATIVE.count(cells, min_count, Budget()))
-    assert best == judge.score(NATIVE.collect(cells, min_count, Budget()))[1].min(initial=0)
-    return best
+    found = NATIVE.collect(cells, min_count, Budget())
+    scores, classes = (
+        judge.score(found)[1],
+        np.searchsorted([2, 3, 4, 6, 10], np.diff(found.indptr)),
+    )
+    assert best.tolist() == [scores[classes == each].min(initial=0) for each in range(6)]
+    return best.min()
 
 
 def swapped(data, n):
@@ -41,7 +45,9 @@ def test_the_bound_never_hides_a_score(name):
         scores = judge.score(at_every_count(columns, len(table)))[1]
         for count, score in enumerate(scores[1:], 1):
             batch = (np.array(part, np.uint32) for part in ([len(columns)], columns, [count]))
-            assert judge.improve(min(0.0, score + 1e-6), *batch) == score
+            best = np.full(6, min(0.0, score + 1e-6))
+            judge.improve(best, *batch)
+            assert best.min() == score
 
 
 @pytest.mark.parametrize("batch", [40, native.BATCH])
@@ -87,7 +93,15 @@ def test_public_data_with_few_itemsets_scored(real_data, file, min_count, monkey
     judge = ItemsetScorer(nullsig.fit(data))
     for cells in [data.cells, *swapped(data, 2)]:
         assert assert_best(NATIVE, cells, min_count, judge) < 0
-    spy = Mock(side_effect=scorer.lowest_score)
-    monkeypatch.setattr(scorer, "lowest_score", spy)
+    scored, lower_best = [], scorer.lower_best
+    monkeypatch.setattr(scorer, "lower_best", lambda *given: scored.append(lower_best(*given)))
     counts, _ = NATIVE.count_and_best(cells, min_count, Budget(), judge)
-    assert 0 < sum(len(call.args[-1]) for call in spy.call_args_list) < counts.sum() / 50
+    assert 0 < sum(scored) < counts.sum() / 10
+
+
+@pytest.mark.parametrize("n_items", [1, 3, 8, 16])
+def test_a_narrow_tables_best_scores(n_items):
+    rng = np.random.default_rng(n_items)
+    table = rng.random((150, n_items)) < np.linspace(1, 0, n_items) * rng.uniform(1, 1.5, (150, 1))
+    for cells in swapped(table, 3):
+        assert_best(NATIVE, cells, 1, NarrowScorer(nullsig.fit(table)))

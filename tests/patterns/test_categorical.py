@@ -9,6 +9,7 @@ import nullsig
 from nullsig.config.budget import Budget
 from nullsig.errors import ConfigError
 from nullsig.io.api import as_records
+from nullsig.mining.itemsets import N_CLASSES, best_by_class
 from nullsig.mining.miners import collect_native
 from nullsig.patterns.binomial import BinomialScorer, log10_binomial_tail
 from tests.oracles.records import chained_records
@@ -72,6 +73,6 @@ def test_the_best_score_is_the_lowest_of_all_scores(formula, min_count):
     data = as_records(chained_records(), None)
     scorer = BinomialScorer(nullsig.fit_loglinear(data, formula), data.shape)
     found = collect_native(data.cells, min_count, Budget())
-    assert scorer.improve(0, np.diff(found.indptr), found.items, found.counts) == scorer.score(
-        found
-    )[1].min(initial=0)
+    best, sizes = np.zeros(N_CLASSES), np.diff(found.indptr)
+    scorer.improve(best, sizes, found.items, found.counts)
+    assert best.tolist() == best_by_class(sizes, scorer.score(found)[1]).tolist()

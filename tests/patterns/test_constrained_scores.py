@@ -7,6 +7,7 @@ from scipy import stats
 import nullsig
 from nullsig.config.budget import Budget
 from nullsig.io.api import as_datasets
+from nullsig.mining.itemsets import best_by_class
 from nullsig.mining.miners import MINERS
 from nullsig.patterns.scorers import scorer_for
 
@@ -59,7 +60,9 @@ def test_the_bound_loses_no_best_score(n_strata, min_count):
     for sample in nullsig.swap_samples(data, 4):
         cells = as_datasets(sample, {}).cells
         scores = scorer.score(NATIVE.collect(cells, min_count, Budget()))[1]
-        assert NATIVE.count_and_best(cells, min_count, Budget(), scorer)[1] == scores.min() < 0
+        best = NATIVE.count_and_best(cells, min_count, Budget(), scorer)[1]
+        assert best.tolist() == best_by_class(np.diff(found.indptr), scores).tolist()
+        assert best.min() < 0
 
 
 def test_the_tails_of_pairs_are_poisson_binomial():

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import nullsig
-from nullsig.patterns.pairs import compare_pairs
+from nullsig.patterns.pairs import compare_counts
 from tests.oracles.patterns import naive_pair_tests
 
 
@@ -12,7 +12,7 @@ def test_batches_give_the_whole_pools_answers(seed):
     means = rng.choice([0.05, 1, 8, 100], rng.integers(1, 25))
     pool = rng.poisson(means, (rng.integers(2, 60), len(means)))
     pool[0] = rng.poisson(means * rng.choice([0.2, 1, 1, 2], len(means)))
-    found = compare_pairs(pool[0], lambda: np.array_split(pool[1:].astype(np.uint8), 3))
+    found = compare_counts(pool[0], lambda: np.array_split(pool[1:].astype(np.uint8), 3))
     for column, expected in naive_pair_tests(pool).items():
         np.testing.assert_allclose(found[column], expected, atol=1e-12, err_msg=column)
 

@@ -1,3 +1,5 @@
+from itertools import combinations, permutations
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,7 +7,7 @@ from scipy.stats import binom
 
 import nullsig
 from nullsig.errors import InputError
-from tests.oracles.patterns import naive_tiles
+from nullsig.patterns.yardsticks import Yardsticks
 
 
 @pytest.fixture(scope="module")
@@ -21,7 +23,7 @@ def found(table):
     return nullsig.find_patterns(table, samples=39, min_count=6)
 
 
-def test_every_closed_itemset_is_ranked_among_the_samples_best_scores(table, found):
+def test_every_closed_itemset_is_ranked(table, found):
     itemsets = found.itemsets
     assert set(map(frozenset, itemsets.itemset)) == set(
         nullsig.closed_itemsets(table, min_count=6).itemsets
@@ -30,39 +32,90 @@ def test_every_closed_itemset_is_ranked_among_the_samples_best_scores(table, fou
     assert itemsets["count"].tolist() == [
         table[:, items].all(axis=1).sum() for items in itemsets.itemset
     ]
-    best = [
-        nullsig.find_patterns(sample, samples=1, min_count=6).itemsets.log10_p[0]
-        for sample in nullsig.swap_samples(table, 39)
-    ]
-    hits = (np.array(best) <= itemsets.log10_p.to_numpy()[:, None]).sum(axis=1)
-    assert len(set(hits)) > 10
-    np.testing.assert_allclose(itemsets.p_adjusted, (1 + hits) / 40)
+    assert itemsets.query("p_adjusted <= 0.05").shape[0] > 20
+    for _, own in itemsets.query("size in (2, 3, 4)").groupby("size"):
+        assert own.p_adjusted.is_monotonic_increasing
 
 
-def test_tiles_are_the_plain_greedy_choice(table, found):
-    significant = found.itemsets.query("p_adjusted <= 0.05").itemset
-    expected = naive_tiles(table, nullsig.fit(table).mean(*np.ogrid[:400, :30]), significant)
-    assert len(significant) > 3 * len(expected) >= 9
-    assert found.tiles.itemset.tolist() == [items for items, _ in expected]
-    np.testing.assert_allclose(found.tiles.new_bits, [bits for _, bits in expected])
-    assert found.tiles.bits[0] == pytest.approx(
-        nullsig.score_tile(table, found.tiles.itemset[0]).bits
-    )
+def test_yardsticks_give_every_member_of_the_pool_its_own_rank():
+    rng = np.random.default_rng(1)
+    best = -rng.gumbel([4, 6, 80], [0.5, 0.5, 20], (200, 3)) * (rng.random((200, 3)) < [1, 1, 0.1])
+    classes = np.arange(3)
+    p = [Yardsticks(np.roll(best, -at, 0)).p_adjusted(best[at], classes) for at in range(200)]
+    assert sorted(np.min(p, axis=1))[:100] == pytest.approx(np.arange(1, 101) / 200)
+    assert (np.array(p) <= 0.1).sum(axis=0).min() >= 3
+    assert ((best < Yardsticks(best).to_beat(0.1) - 1e-9) == (np.array(p) <= 0.1)).all()
 
 
-def test_rules_split_the_significant_itemsets(table, found):
-    significant = found.itemsets.query("p_adjusted <= 0.05 and size <= 6")
-    expected = dict(zip(map(frozenset, significant.itemset), significant.expected, strict=True))
-    assert len(found.rules) == (2 ** significant["size"] - 2).sum()
+def test_the_short_list_is_the_planted_tiles(table, found):
+    assert found.tiles.itemset.tolist()[:3] == [[20, 21, 22, 23, 24], [3, 24, 26, 27], [10, 28, 29]]
+    assert not any(set(a) <= set(b) for a, b in permutations(found.tiles.itemset, 2))
+    assert found.tiles.bits[0] == pytest.approx(nullsig.score_tile(table, range(20, 25)).bits)
+
+
+def test_near_copies_are_reported_once_as_rows_and_hide_nothing():
+    rng = np.random.default_rng(2)
+    cells = rng.random((300, 400)) < 0.02
+    cells[[5, 9], 100:160] = cells[20:50, :2] = cells[9, 300:310] = True
+    found = nullsig.find_patterns(cells, samples=39, min_count=2)
+    assert found.similar_rows.rows.tolist() == [[5, 9]]
+    assert found.tiles.itemset.tolist() == [[0, 1]]
+
+
+def test_each_rule_beats_the_shorter_ones_and_no_independent_item_is_in_one(table, found):
+    assert found.rules.antecedents.map(len).max() > 1
     for rule in found.rules.itertuples():
-        before, after = (
-            table[:, side].all(axis=1) for side in (rule.antecedents, rule.consequents)
-        )
+        (consequent,), items = rule.consequents, rule.antecedents
+        before, after = table[:, items].all(axis=1), table[:, consequent]
         assert rule.support == pytest.approx((before & after).mean())
         assert rule.confidence == pytest.approx(after[before].mean())
         assert rule.lift == pytest.approx(after[before].mean() / after.mean())
-        whole = expected[frozenset(rule.antecedents + rule.consequents)]
-        assert rule.observed_over_expected == pytest.approx((before & after).sum() / whole)
+        shorter = (list(less) for size in range(len(items)) for less in combinations(items, size))
+        rival = max(after[table[:, less].all(axis=1)].mean() for less in shorter)
+        assert rule.confidence > rule.shorter_confidence == pytest.approx(rival)
+        assert {consequent, *items} <= {3, 10, *range(20, 25), *range(26, 30)}
+
+
+def test_a_rules_expected_count_is_mantel_and_haenszels(table, found):
+    bands = (np.log(np.maximum(table.sum(axis=1), 1)) / np.log(1.25)).astype(int)
+    for rule in found.rules.itertuples():
+        expected = []
+        for item in rule.antecedents:
+            held = table[:, [each for each in rule.antecedents if each != item]].all(axis=1)
+            parts = (table[held & (bands == band)] for band in np.unique(bands[held]))
+            expected.append(sum(x[:, item].sum() * x[:, rule.consequents[0]].mean() for x in parts))
+        assert rule.observed_over_expected == pytest.approx(rule.count / max(expected))
+
+
+def test_only_the_leading_itemsets_are_listed_unless_all_are_asked_for(table, found, monkeypatch):
+    monkeypatch.setattr("nullsig.patterns.accumulators.OTHERS_WRITTEN", 7)
+    keys = {"samples": 39, "min_count": 6}
+    some = nullsig.find_patterns(table, **keys).itemsets
+    assert len(some) == (found.itemsets.p_adjusted <= 0.05).sum() + 7
+    assert nullsig.find_patterns(table, all_itemsets=True, **keys).itemsets.equals(found.itemsets)
+
+
+def test_a_chosen_count_makes_room_for_the_datas_itemsets():
+    chances = np.full((120, 120), 0.3)
+    chances[:60, :25], chances[60:, :25] = 0.9, 0.1
+    cells = np.random.default_rng(1).random(chances.shape) < chances
+    keys = {"samples": 39, "max_itemsets": 20_000}
+    rows = nullsig.significance(cells, "closed_itemsets", **keys)
+    noise = nullsig.significance(next(nullsig.swap_samples(cells, 1)), "closed_itemsets", **keys)
+    assert rows.verdict[0] == "higher"
+    assert rows.attrs["min_count"] > noise.attrs["min_count"]
+
+
+def test_few_items_get_the_exact_expected_counts():
+    rng = np.random.default_rng(1)
+    cells = rng.random((2000, 6)) < np.outer(rng.uniform(0.5, 1.5, 2000), np.linspace(0.6, 0.2, 6))
+    drawn = np.array([each.toarray() for each in nullsig.swap_samples(cells, 100)])
+    for items in ([0, 1], [1, 3, 5], [0, 1, 2, 4]):
+        counts, score = (
+            drawn[:, :, items].all(axis=2).sum(axis=1),
+            nullsig.score_itemset(cells, items),
+        )
+        assert score.expected == pytest.approx(counts.mean(), abs=0.4 * counts.std())
 
 
 def test_a_named_itemset_gets_the_tables_numbers(table, found):

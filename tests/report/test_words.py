@@ -27,7 +27,13 @@ def summary_of(observed, samples=99, alpha=0.05, mean=20, null="swap", mixing=No
         "d",
         dataset,
         settings,
-        {"only_totals": True, "known_from_data": False, "free_cells": free, "keeps": TOTALS},
+        {
+            "only_totals": True,
+            "separate_parts": 1,
+            "known_from_data": False,
+            "free_cells": free,
+            "keeps": TOTALS,
+        },
         [comparison],
         {},
     )

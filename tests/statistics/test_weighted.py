@@ -139,3 +139,10 @@ def test_a_statistic_can_say_that_only_its_upper_tail_counts():
     low, high = (nullsig.significance(x, corner, samples=99).iloc[0] for x in (table, table[::-1]))
     assert (low.p_value, low.verdict) == (1, "not significant")
     assert (high.p_value, high.verdict) == (0.01, "higher")
+
+
+def test_weak_modules_in_a_full_table_are_found():
+    is_within = (np.arange(40) // 20)[:, None] == np.arange(30) // 15
+    table = np.random.default_rng(1).poisson(np.where(is_within, 4.5, 3))
+    gains = table / table.sum() - np.outer(table.sum(1), table.sum(0)) / table.sum() ** 2
+    assert observed(table, "modularity") >= gains[is_within].sum() - 1e-9 > 0.1

@@ -28,7 +28,7 @@ from nullsig.report.results_folder import Origin, ResultsFolder, part_of_file
 
 TOKEN_VARIABLE = "NULLSIG_RUN"
 KEYS_OF_NO_RESULT = {*BudgetOptions.model_fields, "samples_per_job"}
-KEYS_OF_NO_SAMPLE = {"samples", "alpha", "select", "save_samples"}
+KEYS_OF_NO_SAMPLE = {"samples", "alpha", "select", "save_samples", "control", "all_itemsets"}
 SMALL_FILE_BYTES, DATASETS_PER_JOB = 200_000, 25
 _held_locks: list[object] = []
 
@@ -172,6 +172,8 @@ class Plan:
             keys = self.config[name] | {"seed": self.config["seed"], "software": self.software}
             return Keys(hash_of(keys | {"cases": None}), hash_of(keys), {})
         keys = {k: value for k, value in self.datasets[name].items() if k not in KEYS_OF_NO_RESULT}
+        if keys["min_count"] is None and keys["min_support"] is None:
+            keys["max_itemsets"] = self.datasets[name]["max_itemsets"]  # it bounds the choice
         files, tables = self.input_hashes(name), dict.fromkeys(_keys_of_tables(keys))
         # Only the content of a file counts, so a project can be moved.
         keys["statistics"] = [re.sub(r".*/(?=.*:)", "", each) for each in keys["statistics"] or []]

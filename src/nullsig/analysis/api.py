@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from numbers import Integral
@@ -27,13 +27,18 @@ from nullsig.registry import ITEMSETS, default_nulls
 Statistic = str | Callable[..., Any]
 
 
-class Patterns(NamedTuple):
-    """The four tables of a `Result` that have these names. Itemsets are lists of labels."""
-
+class _FourTables(NamedTuple):
     itemsets: pd.DataFrame
     pairs: pd.DataFrame
     tiles: pd.DataFrame
     rules: pd.DataFrame
+
+
+class Patterns(_FourTables):
+    """The tables of a `Result` that have these names. It unpacks to the first four."""
+
+    sets: pd.DataFrame | None = None
+    similar_rows: pd.DataFrame | None = None
 
 
 def analyse(
@@ -51,7 +56,9 @@ def analyse(
     min_support: float | None = None,
     patterns: bool = True,
     control: str = "fwer",
-    pair_items: int = 200,
+    pair_items: int | Iterable[Hashable] = 200,
+    sets: Any = None,
+    all_itemsets: bool = False,
     models: str | Sequence[str] | None = None,
     select: str | None = None,
     save_samples: int = 0,
@@ -100,10 +107,14 @@ def analyse(
     patterns : bool
         Whether to test the single itemsets and pairs of a binary table, or cells of weighted data.
     control : {'fwer', 'fdr'}
-        What `alpha` limits among significant pairs or cells: the chance of any false finding, or
-        the expected share of false ones.
-    pair_items : int
-        All pairs among this many of the commonest items are tested.
+        What `alpha` limits among significant pairs, sets or cells: the chance of any false
+        finding, or the expected share of false ones.
+    pair_items : int or list
+        Pairs and exclusive sets are looked for among this many of the commonest items, or these.
+    sets : list of lists, optional
+        Sets of items to test for exclusivity as given.
+    all_itemsets : bool
+        List every closed itemset, and not only the significant ones and the next 20,000.
     models : str or list of str, optional
         Log-linear models to test on categorical records, such as `A*B + B*C`.
     select : {'bic', 'aic'}, optional
@@ -195,7 +206,9 @@ def significance(
     min_support: float | None = None,
     patterns: bool = True,
     control: str = "fwer",
-    pair_items: int = 200,
+    pair_items: int | Iterable[Hashable] = 200,
+    sets: Any = None,
+    all_itemsets: bool = False,
     swap_rounds: int | None = None,
     solver: str = "newton",
     miner: str = "native",
@@ -227,7 +240,7 @@ def significance(
         As for `analyse`.
     self_loops, attributes, strata, missing, known, by
         As for `analyse`. With `by`, the column `dataset` tells the levels apart.
-    patterns, control, pair_items
+    patterns, control, pair_items, sets, all_itemsets
         Accepted so that one dict of keys serves all calls. They change no p-value.
 
     Returns
@@ -269,7 +282,9 @@ def find_patterns(
     min_count: int | None = None,
     min_support: float | None = None,
     control: str = "fwer",
-    pair_items: int = 200,
+    pair_items: int | Iterable[Hashable] = 200,
+    sets: Any = None,
+    all_itemsets: bool = False,
     swap_rounds: int | None = None,
     solver: str = "newton",
     miner: str = "native",
@@ -290,9 +305,9 @@ def find_patterns(
     data : path, Dataset, array, sparse array or DataFrame
     null : str, optional
         An exact null. By default `swap`, or for categorical records `independence`.
-    samples, alpha, seed, workers, min_count, min_support, control, pair_items, swap_rounds
+    samples, alpha, seed, workers, min_count, min_support, control, pair_items, sets, all_itemsets
         As for `analyse`, with the same defaults.
-    solver, miner, max_itemsets, max_seconds, max_memory_mb, domain
+    swap_rounds, solver, miner, max_itemsets, max_seconds, max_memory_mb, domain
         As for `analyse`.
     attributes, strata, missing, known, by
         As for `analyse`.
@@ -300,8 +315,8 @@ def find_patterns(
     Returns
     -------
     Patterns
-        The DataFrames `itemsets`, `pairs`, `tiles` and `rules`. With `by`, a dict with those of
-        each level.
+        The DataFrames `itemsets`, `pairs`, `tiles`, `rules`, `sets` and `similar_rows`. With `by`,
+        a dict with those of each level.
 
     Examples
     --------
@@ -322,7 +337,9 @@ def find_patterns(
         if not analysis.null_samples[0].others:
             raise ConfigError(f"null: patterns need `swap` or a decomposable model, not {null}.")
         result = run_analysis(analysis, workers)
-        return Patterns(result.itemsets, result.pairs, result.tiles, result.rules)
+        found = Patterns(result.itemsets, result.pairs, result.tiles, result.rules)
+        found.sets, found.similar_rows = result.sets, result.similar_rows
+        return found
 
     return for_each_level(_datasets(data, keys), patterns)
 

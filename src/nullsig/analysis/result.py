@@ -22,6 +22,7 @@ from nullsig.models.maxent.model import FittedModel, MaxEntModel
 COMPARED_ITERATIONS = 100
 COMPARED_MULTIPLIERS = 3000
 DEGREES_DRAWN = 300
+LEAST_PART = 0.03
 
 
 class Result:
@@ -31,7 +32,7 @@ class Result:
     ----------
     pvalues : DataFrame
         A line for each null, statistic and part. Its `attrs` hold the settings that were chosen.
-    itemsets, pairs, tiles, rules : DataFrame or None
+    itemsets, pairs, tiles, rules, sets, similar_rows : DataFrame or None
         The patterns of a binary table or of categorical records. An itemset is a list of labels.
     cells : DataFrame or None
         The non-zero cells or links of weighted data, those most clearly too heavy first.
@@ -80,12 +81,13 @@ class Result:
     pairs = property(lambda self: self.table("pairs"))
     tiles = property(lambda self: self.table("tiles"))
     rules = property(lambda self: self.table("rules"))
+    sets = property(lambda self: self.table("sets"))
+    similar_rows = property(lambda self: self.table("similar_rows"))
     cells = property(lambda self: self.table("cells"))
     backbone = property(lambda self: self.table("backbone"))
     loglinear = property(lambda self: self.table("loglinear"))
     null_samples = property(lambda self: self.table("null_samples"))
-    # The names of tables that no analysis makes yet.
-    sets = property(lambda self: self.table("sets"))
+    # No analysis makes this table yet.
     associations = property(lambda self: self.table("associations"))
 
     def table(self, name: str) -> pd.DataFrame | None:
@@ -171,6 +173,7 @@ def _fit_record(data: Dataset, model: FittedModel) -> dict[str, Any]:
         "keeps": data.constraints.description,
         "only_totals": data.constraints.are_only_totals,
         "known_from_data": data.knowledge.known_from_data,
+        "separate_parts": _separate_parts(data),
         "solvers": _solver_runs(data, model),
         "residual": model.residual,
         "multipliers": model.n_multipliers,
@@ -178,6 +181,23 @@ def _fit_record(data: Dataset, model: FittedModel) -> dict[str, Any]:
         "free_cells": model.free_cells,
         "degrees": _degrees(data, model) if data.kind.network else None,
     }
+
+
+def _separate_parts(data: Dataset) -> int:
+    """Of weighted data: the sizeable groups of lines that no non-zero cell joins."""
+    if data.domain not in ("integer", "real") or data.knowledge.missing:
+        return 1
+    from scipy.sparse import block_array
+    from scipy.sparse.csgraph import connected_components
+
+    graph = (
+        data.matrix
+        if data.kind.network
+        else block_array([[None, data.matrix], [data.matrix.T, None]])
+    )
+    part_of = connected_components(graph, directed=False)[1]
+    n_cells = np.bincount(part_of[data.cells.row_of_cell()])
+    return int(np.count_nonzero(n_cells >= max(LEAST_PART * n_cells.sum(), 4)))
 
 
 def _solver_runs(data: Dataset, model: FittedModel) -> dict[str, Any]:

@@ -31,6 +31,7 @@ from nullsig.registry import (
     Statistic,
     default_nulls,
     default_statistics,
+    draws_weights,
     null_entry,
     statistic_entry,
 )
@@ -290,6 +291,8 @@ class Analysis:
         statistic = resolve_name(f"nullsig.statistics.{entry.target}")
         if isinstance(statistic, type):
             statistic = statistic(Setting(model, self.options, data.attributes))
+            if isinstance(statistic, ClosedItemsets):
+                statistic.miner.make_room_for(data.cells)
             self.resolved_options |= statistic.resolved_options
         return statistic
 
@@ -339,16 +342,11 @@ class Analysis:
 
     def _cross_checks(self, of: NullSamples) -> Iterator[CrossCheck]:
         data, model = of.variant.data, of.variant.model
-        draws_weights = data.kind.weighted and null_entry(of.null.name).cell_scorer
+        if not (of.decides and draws_weights(of.null.name, data.kind)) or of.null.condition:
+            return
         for key, statistic in of.statistics.statistics.items():
-            name = statistic_entry(key).cross_check
-            if (
-                of.decides
-                and draws_weights
-                and not of.null.condition
-                and name
-                and null_entry(name).supports(data)
-            ):
+            names = statistic_entry(key).cross_checks or ()
+            if name := next((each for each in names if null_entry(each).supports(data)), None):
                 alone = StatisticAccumulator({key: statistic}, {key: self.observed[key]})
                 yield CrossCheck(make_null(name, data, model, self.options), alone)
 
@@ -364,7 +362,7 @@ def _pattern_accumulators(
     null: Null, variant: DataVariant, options: AnalysisOptions
 ) -> list[Accumulator[Findings]]:
     kind = variant.data.kind
-    if options.patterns and kind.weighted and null_entry(null.name).cell_scorer:
+    if options.patterns and draws_weights(null.name, kind):
         from nullsig.patterns.cells import CellAccumulator
 
         return [CellAccumulator(null, options)]

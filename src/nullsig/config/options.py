@@ -2,6 +2,7 @@
 
 import difflib
 import inspect
+import re
 from collections.abc import Callable, Collection, Iterable, Mapping
 from decimal import Decimal
 from functools import wraps
@@ -216,17 +217,55 @@ class FitOptions(Options):
     """How to fit the MaxEnt model. `gradient` is the slower method of De Bie's paper."""
 
 
+def parse_item_lists(given: Any, key: str) -> list[list[str]]:
+    """From lists of labels, one such list, or text such as `tea,milk;jam,bread`."""
+    if isinstance(given, str):
+        return [[name.strip() for name in each.split(",")] for each in given.split(";") if each]
+    lists = list(given) if isinstance(given, Iterable) else [given]
+    is_list = [isinstance(each, Iterable) and not isinstance(each, str) for each in lists]
+    if any(is_list) != all(is_list) and lists:
+        raise ConfigError(f"{key}: give lists of items, such as [[tea, milk], [jam, bread]].")
+    return [list(map(str, each)) for each in (lists if all(is_list) else [lists])]
+
+
+MOST_PAIR_ITEMS = 1000
+
+
 class PatternOptions(Options):
     patterns: bool = True
     """Whether to say which itemsets and pairs of a binary table, or which cells of weighted data,
     are significant."""
 
     control: Literal["fwer", "fdr"] = "fwer"
-    """What `alpha` limits among significant pairs or cells: the chance of any false finding
+    """What `alpha` limits among significant pairs, sets or cells: the chance of any false finding
     (`fwer`), or the expected share of false ones (`fdr`)."""
 
-    pair_items: Whole = Field(200, ge=2, le=1000)
-    """All pairs among this many of the commonest items are tested."""
+    pair_items: int | list[str] = 200
+    """Pairs and exclusive sets are looked for among this many of the commonest items, or among a
+    list of items."""
+
+    sets: list[list[str]] | None = None
+    """Sets of items to test for exclusivity as given: lists, or text such as `A,B,C;D,E,F`."""
+
+    all_itemsets: bool = False
+    """Write every closed itemset, and not only the significant ones and the next 20,000."""
+
+    @field_validator("pair_items", mode="plain", json_schema_input_type=int | str | list[str])
+    @classmethod
+    def _number_or_items(cls, given: Any) -> int | list[str]:
+        is_number = not isinstance(given, Iterable) or re.fullmatch(r"[\d\s.+-]*", str(given))
+        items = [] if is_number else list(dict.fromkeys(map(str, _split_commas(given))))
+        size = str(given).strip() if is_number else str(len(items))
+        if not (size.isdecimal() and 2 <= int(size) <= MOST_PAIR_ITEMS):
+            raise ValueError(
+                f"give a number or a list of 2 to {MOST_PAIR_ITEMS:,} items, not {size}."
+            )
+        return items or int(size)
+
+    @field_validator("sets", mode="before")
+    @classmethod
+    def _lists_of_items(cls, given: Any) -> Any:
+        return None if given is None else parse_item_lists(given, "sets")
 
     @property
     def judged_by(self) -> str:

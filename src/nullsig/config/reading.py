@@ -1,13 +1,11 @@
 """The keys that say how to read a file."""
 
-from collections.abc import Iterable
 from os import PathLike, fspath
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 from pydantic import field_validator, model_validator
 
-from nullsig.config.options import CommaList, Options
-from nullsig.errors import ConfigError
+from nullsig.config.options import CommaList, Options, parse_item_lists
 from nullsig.registry import FORMATS
 
 if TYPE_CHECKING:
@@ -34,13 +32,7 @@ def parse_known(given: Any) -> Any:
     """The path of a table of itemsets, or lists of labels as text."""
     if isinstance(given, PathLike) or (isinstance(given, str) and given.lower().endswith(".tsv")):
         return fspath(given)
-    if isinstance(given, str):
-        return [[name.strip() for name in each.split(",")] for each in given.split(";") if each]
-    lists = list(given) if isinstance(given, Iterable) else [given]
-    is_list = [isinstance(each, Iterable) and not isinstance(each, str) for each in lists]
-    if any(is_list) != all(is_list) and lists:
-        raise ConfigError("known: give lists of items, such as [[tea, milk], [jam, bread]].")
-    return [list(map(str, each)) for each in (lists if all(is_list) else [lists])]
+    return parse_item_lists(given, "known")
 
 
 class KnowledgeOptions(Options):

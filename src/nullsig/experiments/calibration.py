@@ -28,6 +28,7 @@ from nullsig.experiments.synthetic import (
 )
 from nullsig.io.api import as_dataset, as_datasets
 from nullsig.models.loglinear.model import fit_loglinear
+from nullsig.registry import ITEMSETS
 
 MIN_COUNT = 5
 RECORD_TERMS = {
@@ -161,7 +162,7 @@ def _with(data: Any, **keys: Any) -> Dataset:
 
 
 def _test_matrix(data: Dataset, keys: dict[str, int]) -> Iterator[Outcome]:
-    statistics = ["chi2"] if data.kind.weighted else None
+    statistics = ["chi2"] if data.kind.weighted else None if data.kind.network else [ITEMSETS]
     if data.kind == Kind():
         keys = keys | {"min_count": MIN_COUNT}
     yield from _verdicts(data, statistics, ["swap", "maxent"], keys)
@@ -178,7 +179,7 @@ def _test_swaps(data: Dataset, keys: dict[str, int]) -> Iterator[Outcome]:
     if data.kind.weighted:
         yield from _test_weights("swap", "chi2", data, keys)
     else:
-        yield from _verdicts(data, None, ["swap"], keys)
+        yield from _verdicts(data, None if data.kind.network else [ITEMSETS], ["swap"], keys)
     if data.kind == Kind():
         yield from _patterns(data, "swap", keys)
 
@@ -220,3 +221,8 @@ def _patterns(data: Dataset, null: str, keys: dict[str, Any]) -> Iterator[Outcom
     found = find_patterns(data, null=null, **keys)
     yield Outcome(null, "any itemset", True, found.itemsets.p_adjusted.min())
     yield Outcome(null, "any pair", True, found.pairs.p_adjusted.min())
+    yield Outcome(null, "any pair, by q-value", True, found.pairs.q_value.min())
+    yield Outcome(null, "any rule", True, min(found.rules.p_adjusted, default=1))
+    if found.sets is not None:
+        yield Outcome(null, "any set", True, min(found.sets.p_adjusted, default=1))
+        yield Outcome(null, "any set, by q-value", True, min(found.sets.q_value, default=1))

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from fractions import Fraction
+from functools import partial
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -16,7 +17,7 @@ from nullsig.data.dataset import Dataset
 from nullsig.errors import BudgetError, InputError
 from nullsig.io.api import as_dataset
 from nullsig.mining.itemsets import Itemsets, Scorer
-from nullsig.mining.miners import MINERS
+from nullsig.mining.miners import MINERS, bytes_to_list
 from nullsig.models.cell_model import CellModel, pilot_sample
 from nullsig.models.maxent.fit import fit
 
@@ -24,10 +25,12 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Found = TypeVar("Found")
+Mining = Callable[[Cells, int, Budget], object]
 
-# A chosen count depends on no clock and no user's budget, so it is the same on every machine.
+# A chosen count depends on no clock, so it is the same on every machine.
 CHOICE_BUDGET = Budget(max_itemsets=100_000, max_seconds=math.inf, max_memory_mb=10**9)
 LOWEST_CHOICE = 2
+MOST_WHEN_CHOSEN, MOST_WHEN_RAISED, MOST_LISTED_BYTES = 5_000_000, 1_000_000, 10**9
 # A support computed as 2 / 30 can come out a last digit too large, and must still mean 2 rows.
 FLOAT_SLACK = 1 - Fraction(1, 2**50)
 SUGGESTION_ITEMSETS = 500_000
@@ -45,9 +48,27 @@ class BudgetedMiner:
         elif options.min_support is not None:
             self.min_count = math.ceil(Fraction(options.min_support) * n_rows * FLOAT_SLACK)
         else:
-            pilots = [pilot_sample(model())]
+            most = min(CHOICE_BUDGET.max_itemsets, max(options.max_itemsets // 4, 1))
+            budget, pilots = CHOICE_BUDGET._replace(max_itemsets=most), [pilot_sample(model())]
+            self.min_count = _lowest_count(MINERS["native"].count, pilots, budget, LOWEST_CHOICE)
+        self.is_chosen = options.min_count is None and options.min_support is None
+
+    def make_room_for(self, cells: Cells) -> None:
+        """Raise a chosen count until the data's itemsets can be listed.
+
+        A test stays valid. The count is the lowest that suits the data and all the samples alike,
+        since a sample has many times fewer itemsets than these limits.
+        """
+
+        def budget(most: int) -> Budget:
+            return CHOICE_BUDGET._replace(max_itemsets=min(most, self.budget.max_itemsets))
+
+        if self.is_chosen and not _fits(
+            _count_to_list, [cells], budget(MOST_WHEN_CHOSEN), self.min_count
+        ):
+            lowest = self.min_count + 1
             self.min_count = _lowest_count(
-                MINERS["native"].count, pilots, CHOICE_BUDGET, LOWEST_CHOICE
+                _count_to_list, [cells], budget(MOST_WHEN_RAISED), lowest
             )
 
     def count(self, cells: Cells) -> NDArray[np.int64]:
@@ -56,7 +77,7 @@ class BudgetedMiner:
     def collect(self, cells: Cells) -> Itemsets:
         return self._mine(self.miner.collect, cells)
 
-    def count_and_best(self, cells: Cells, scorer: Scorer) -> tuple[NDArray[np.int64], float]:
+    def count_and_best(self, cells: Cells, scorer: Scorer) -> tuple[NDArray[np.int64], NDArray]:
         return self._mine(lambda t, n, limit: self.miner.count_and_best(t, n, limit, scorer), cells)
 
     def _mine(self, mine: Callable[[Cells, int, Budget], Found], cells: Cells) -> Found:
@@ -79,22 +100,27 @@ class BudgetedMiner:
             ) from None
 
 
-def _lowest_count(
-    mine: Callable[[Cells, int, Budget], object],
-    tables: Sequence[Cells],
-    budget: Budget,
-    lowest: int,
-) -> int:
+def _count_to_list(cells: Cells, min_count: int, budget: Budget) -> None:
+    by_size = MINERS["native"].count(cells, min_count, budget)
+    if (
+        bytes_to_list(int(by_size.sum()), int(by_size @ np.arange(len(by_size))))
+        > MOST_LISTED_BYTES
+    ):
+        raise BudgetError("too much to list")
+
+
+def _fits(mine: Mining, tables: Sequence[Cells], budget: Budget, count: int) -> bool:
+    try:
+        for table in tables:
+            mine(table, count, budget)
+    except BudgetError:
+        return False
+    return True
+
+
+def _lowest_count(mine: Mining, tables: Sequence[Cells], budget: Budget, lowest: int) -> int:
     """The lowest count, to within 2%, at which all `tables` can be mined inside `budget`."""
-
-    def fits(count: int) -> bool:
-        try:
-            for table in tables:
-                mine(table, count, budget)
-        except BudgetError:
-            return False
-        return True
-
+    fits = partial(_fits, mine, tables, budget)
     # Small tables fit at once. For the others, bisect on a log scale.
     if fits(lowest):
         return lowest
@@ -202,4 +228,6 @@ def as_presence(data: Any, domain: str | None) -> Dataset:
 
 def _prepare(data: Any, domain: str | None, **keys: Any) -> tuple[Dataset, BudgetedMiner]:
     dataset = as_presence(data, domain)
-    return dataset, BudgetedMiner(MiningOptions.parse(keys), dataset.shape[0], lambda: fit(dataset))
+    miner = BudgetedMiner(MiningOptions.parse(keys), dataset.shape[0], lambda: fit(dataset))
+    miner.make_room_for(dataset.cells)
+    return dataset, miner

@@ -9,6 +9,21 @@ from numpy.typing import NDArray
 from nullsig.config.budget import Budget
 from nullsig.errors import BudgetError
 
+CLASS_OF_SIZE = np.array([0, 0, 0, 1, 2, 3, 3, 4, 4, 4, 4, 5])
+"""Itemsets compete within the sizes 2, 3, 4, 5-6, 7-10 and more. The last entry stands for more."""
+N_CLASSES, LARGEST_SIZE = int(CLASS_OF_SIZE[-1]) + 1, len(CLASS_OF_SIZE) - 1
+
+
+def size_classes(sizes: NDArray) -> NDArray:
+    return CLASS_OF_SIZE[np.minimum(sizes, LARGEST_SIZE)]
+
+
+def best_by_class(sizes: NDArray, scores: NDArray) -> NDArray[np.float64]:
+    """The lowest score in each class, or 0 if it has none."""
+    best = np.zeros(N_CLASSES)
+    np.minimum.at(best, size_classes(sizes), scores)
+    return best
+
 
 class Itemsets(NamedTuple):
     """Itemset i has columns `items[indptr[i]:indptr[i + 1]]`, ascending, in `counts[i]` rows."""
@@ -40,8 +55,8 @@ class Scorer(Protocol):
     def score(self, itemsets: Itemsets) -> tuple[NDArray, NDArray]:
         """Each itemset's expected count, and the log10 of the chance of its own count or more."""
 
-    def improve(self, best: float, sizes: NDArray, items: NDArray, counts: NDArray) -> float:
-        """The lowest of `best` and the scores of a batch of itemsets, with items in any order."""
+    def improve(self, best: NDArray, sizes: NDArray, items: NDArray, counts: NDArray) -> None:
+        """Lower each class's `best` to the scores of a batch, whose items are in any order."""
 
 
 class Meter:

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from nullsig.config.budget import Budget
 from nullsig.data.cells import Cells
 from nullsig.mining.allocation import allocate, enlarge
-from nullsig.mining.itemsets import Itemsets, Meter, Scorer
+from nullsig.mining.itemsets import N_CLASSES, Itemsets, Meter, Scorer, best_by_class
 from nullsig.mining.search import resume
 from nullsig.mining.workspace import Workspace
 
@@ -32,12 +32,12 @@ def count_native(cells: Cells, min_count: int, budget: Budget) -> NDArray[np.int
 
 def count_and_best_native(
     cells: Cells, min_count: int, budget: Budget, scorer: Scorer
-) -> tuple[NDArray[np.int64], float]:
+) -> tuple[NDArray[np.int64], NDArray]:
     if (cells.n_rows, cells.n_columns) != scorer.shape:
         raise ValueError(f"the scorer is for a table of another shape, {scorer.shape}")
-    best = 0.0
+    best = np.zeros(N_CLASSES)
     for work in _search_in_bursts(cells, min_count, BATCH, Meter(budget)):
-        best = scorer.improve(best, *_take(work))
+        scorer.improve(best, *_take(work))
     return _by_size(work), best
 
 
@@ -87,12 +87,16 @@ def _take(work: Workspace) -> tuple[NDArray, NDArray, NDArray]:
     return found.sizes[:n_itemsets], found.items[:n_items], found.counts[:n_itemsets]
 
 
+def bytes_to_list(n_itemsets: int, n_items: int) -> int:
+    """Once in batches, and again for the joined result with its wider numbers."""
+    return 8 * n_items + 32 * n_itemsets
+
+
 def _keep(
     sizes: NDArray, items: NDArray, counts: NDArray, meter: Meter
 ) -> tuple[NDArray, NDArray, NDArray]:
     """Copy a batch, with the items of each itemset in order."""
-    # Once for this batch, and again for the joined result with its wider numbers.
-    meter.reserve(8 * len(items) + 32 * len(sizes))
+    meter.reserve(bytes_to_list(len(sizes), len(items)))
     # With its number in the high half, one sort orders the items of each itemset.
     keys = np.repeat(np.arange(len(sizes), dtype=np.int64) << 32, sizes)
     keys |= items
@@ -115,9 +119,9 @@ def count_mlxtend(cells: Cells, min_count: int, budget: Budget) -> NDArray[np.in
 
 def count_and_best_mlxtend(
     cells: Cells, min_count: int, budget: Budget, scorer: Scorer
-) -> tuple[NDArray[np.int64], float]:
+) -> tuple[NDArray[np.int64], NDArray]:
     itemsets = collect_mlxtend(cells, min_count, budget)
-    return itemsets.by_size(), float(scorer.score(itemsets)[1].min(initial=0.0))
+    return itemsets.by_size(), best_by_class(np.diff(itemsets.indptr), scorer.score(itemsets)[1])
 
 
 def collect_mlxtend(cells: Cells, min_count: int, budget: Budget) -> Itemsets:
@@ -182,8 +186,8 @@ class Miner:
     count: Callable[[Cells, int, Budget], NDArray[np.int64]]
     """Entry k counts those of size k. Only the answer for none, `[0]`, ends in a zero."""
     collect: Callable[[Cells, int, Budget], Itemsets]
-    count_and_best: Callable[[Cells, int, Budget, Scorer], tuple[NDArray[np.int64], float]]
-    """The counts, and exactly the lowest score of any of the itemsets: 0 if there is none."""
+    count_and_best: Callable[[Cells, int, Budget, Scorer], tuple[NDArray[np.int64], NDArray]]
+    """The counts, and exactly the lowest score in each class of size: 0 if it has no itemset."""
 
 
 MINERS: dict[str, Miner] = {

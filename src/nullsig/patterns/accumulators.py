@@ -1,6 +1,7 @@
-"""The accumulators that test a binary table's itemsets and pairs against an exact null."""
+"""The accumulators that test a binary table's itemsets, pairs and sets against an exact null."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,116 +10,188 @@ from numpy.typing import NDArray
 
 from nullsig._text import shortened
 from nullsig.config.options import AnalysisOptions
+from nullsig.data.dataset import Dataset
+from nullsig.errors import ConfigError
+from nullsig.io.layout import unknown_label
 from nullsig.mining.api import BudgetedMiner
 from nullsig.nulls.base import Null
-from nullsig.patterns.itemsets import RankedItemsets
-from nullsig.patterns.pairs import PairCounter, pair_table
+from nullsig.patterns.itemsets import OTHERS_WRITTEN, RankedItemsets
+from nullsig.patterns.pairs import PairCounter, in_pieces, pair_table, pool_counts
 from nullsig.patterns.rules import rule_table
 from nullsig.patterns.scorers import scorer_for
-from nullsig.patterns.tiles import tile_table
+from nullsig.patterns.sets import count_covered, named_table, searched_table
+from nullsig.patterns.tiles import is_about_rows, short_list
 from nullsig.registry import ITEMSETS
 from nullsig.statistics.accumulator import Batch, Batches, Findings, Sample
 from nullsig.statistics.closed_itemsets import by_size
 
-ITEMSETS_SHOWN = 300
-PAIRS_SHOWN = 8
-MAPPED_ITEMS = 30
-ITEMS_NAMED = 25
+ITEMSETS_SHOWN, RULES_SHOWN, PAIRS_SHOWN, SETS_SHOWN, GROUPS_SHOWN = 300, 100, 8, 8, 8
+MAPPED_ITEMS, ITEMS_NAMED = 30, 25
+TILES_DRAWN, SETS_DRAWN, ITEMS_DRAWN = 3, 2, 8
 
 
 class ItemsetAccumulator:
-    """Keeps each sample's best itemset score, the yardstick for the data's itemsets."""
+    """Keeps each sample's best itemset score in each class of size: the data's yardsticks."""
 
     name = "itemsets"
 
     def __init__(self, null: Null, miner: BudgetedMiner, options: AnalysisOptions) -> None:
-        self.null, self.miner, self.alpha = null, miner, options.alpha
+        self.null, self.miner, self.options = null, miner, options
         self.scorer = scorer_for(null.scoring_model, null.data.shape)
 
-    def update(self, sample: Sample) -> float:
+    def update(self, sample: Sample) -> NDArray:
         counts, best = self.miner.count_and_best(sample.cells, self.scorer)
         sample.measured[ITEMSETS] = by_size(counts)
         return best
-
-    def merge(self, updates: Sequence[float]) -> Batch:
-        return Batch(np.array(updates))
-
-    def finish(self, batches: Batches) -> Findings:
-        data, best_scores = self.null.data, np.concatenate([each.values for each in batches()])
-        found = self.miner.collect(data.cells)
-        ranked = RankedItemsets(found, self.scorer, best_scores, data.column_labels)
-        n_significant = ranked.n_significant(self.alpha)
-        tiles = tile_table(ranked, n_significant, data, self.null.model)
-        rules = rule_table(ranked, n_significant, data)
-        tested = np.flatnonzero(ranked.sizes > 1)
-        excerpt = {
-            "scored_under": self.scorer.description,
-            "rough": self.scorer.is_rough,
-            "n_tested": len(tested),
-            "n": n_significant,
-            "best": _itemset_lines(ranked.table(tested[:ITEMSETS_SHOWN])),
-            "tiles": list(map(_with_labels, _itemset_lines(tiles), tiles.itemset)),
-            "n_candidates": tiles.attrs["candidates"],
-            "n_rules": len(rules),
-            "n_rule_itemsets": rules.attrs["itemsets"],
-        }
-        tables = {"itemsets": ranked.tables, "tiles": lambda: [tiles], "rules": lambda: [rules]}
-        return Findings(tables, excerpt)
-
-
-class PairAccumulator:
-    """Keeps each sample's count of every pair of the commonest items."""
-
-    name = "pairs"
-
-    def __init__(self, null: Null, options: AnalysisOptions) -> None:
-        self.null, self.alpha, self.judged_by = null, options.alpha, options.judged_by
-        self.counter = PairCounter(null.data.column_sums, options.pair_items)
-
-    def update(self, sample: Sample) -> NDArray:
-        return self.counter.count(sample.cells)
 
     def merge(self, updates: Sequence[NDArray]) -> Batch:
         return Batch(np.array(updates))
 
     def finish(self, batches: Batches) -> Findings:
-        null = self.null
-        pairs = pair_table(
-            null.data, null.model, self.counter, lambda: (each.values for each in batches())
+        data, best_scores = self.null.data, np.concatenate([each.values for each in batches()])
+        found, alpha = self.miner.collect(data.cells), self.options.alpha
+        ranked = RankedItemsets(found, self.scorer, best_scores, data.column_labels)
+        tiles, similar, columns, is_complete = short_list(
+            ranked, alpha, self.scorer, data, self.null.model
         )
-        flagged = pairs[pairs[self.judged_by] <= self.alpha]
+        rules, is_tested = rule_table(ranked, alpha, data), ranked.sizes > 1
+        shown = np.argsort(ranked.p_adjusted, kind="stable")
+        shown = shown[is_tested[shown] & ~is_about_rows(ranked.sizes, ranked.counts, data)[shown]]
+        excerpt = {
+            "scored_under": self.scorer.description,
+            "rough": self.scorer.is_rough,
+            "n_tested": int(is_tested.sum()),
+            "n": len(ranked.significant(alpha)),
+            "best": _lines(ranked.table(shown[:ITEMSETS_SHOWN]), "itemset"),
+            "tiles": list(map(_with_labels, _lines(tiles, "itemset"), tiles.itemset)),
+            "is_complete": is_complete,
+            "drawn": [_row_patterns(data, own) for own in columns[:TILES_DRAWN]],
+            "similar_rows": {"n": len(similar), "best": _lines(similar.head(GROUPS_SHOWN), "rows")},
+            "rules": {
+                "n": len(rules),
+                "n_tested": rules.attrs["tested"],
+                "best": _lines(rules.head(RULES_SHOWN), "antecedents"),
+            },
+        }
+        written = ranked.leading(
+            alpha, len(ranked) if self.options.all_itemsets else OTHERS_WRITTEN
+        )
+        tables = _whole(tiles=tiles, rules=rules, similar_rows=similar)
+        return Findings({"itemsets": partial(ranked.tables, written), **tables}, excerpt)
+
+
+class PairAccumulator:
+    """Keeps each sample's count of every pair of the chosen items, and then of each named set."""
+
+    name = "pairs"
+
+    def __init__(self, null: Null, options: AnalysisOptions) -> None:
+        self.null, self.options, data = null, options, null.data
+        items = options.pair_items
+        chosen = items if isinstance(items, int) else _columns(data, "pair_items", items)
+        self.counter = PairCounter(data.column_sums, chosen)
+        self.named = [_columns(data, "sets", names) for names in options.sets or []]
+
+    def update(self, sample: Sample) -> NDArray:
+        counts = self.counter.count(sample.cells)
+        if not self.named:
+            return counts
+        covered = count_covered(sample.cells, self.named)
+        return np.append(counts, covered).astype(np.min_scalar_type(sample.cells.n_rows))
+
+    def merge(self, updates: Sequence[NDArray]) -> Batch:
+        return Batch(np.array(updates))
+
+    def finish(self, batches: Batches) -> Findings:
+        null, data, counter, n_pairs = (
+            self.null,
+            self.null.data,
+            self.counter,
+            len(self.counter.first),
+        )
+
+        def counts() -> Iterator[NDArray]:
+            return (each.values[:, :n_pairs] for each in batches())
+
+        scorer = scorer_for(null.model, data.shape)
+        pool = pool_counts(counter.count(data.cells).astype(np.int64), counts)
+        pairs = pair_table(data, scorer, counter, pool, counts)
+        flagged = self._significant(pairs)
         attracts = flagged["count"] > flagged.expected
         directions = {"attracting": flagged[attracts], "avoiding": flagged[~attracts]}
-        n_paired = len(self.counter.items)
         excerpt: dict[str, Any] = {
             "null": null.name,
             "keeps": null.keeps,
             "n_pairs": len(pairs),
-            "n_paired": n_paired,
-            "n_left_out": null.data.shape[1] - n_paired,
+            "n_paired": len(counter.items),
+            "n_left_out": data.shape[1] - len(counter.items),
+            "are_named": not isinstance(self.options.pair_items, int),
             "map": _pair_map(pairs, list(directions.values())),
         }
         for name, some in directions.items():
-            best = some.head(PAIRS_SHOWN).to_dict("records")
-            items = [[pair["item_a"], pair["item_b"]] for pair in best]
-            lines = list(map(_with_labels, map(_line, items, best), items))
-            excerpt[name] = {"n": len(some), "best": lines}
-        return Findings({"pairs": lambda: [pairs]}, excerpt)
+            best = some.head(PAIRS_SHOWN)
+            items = best[["item_a", "item_b"]].to_numpy().tolist()
+            lines = _lines(best.drop(columns=["item_a", "item_b"]).assign(items=items), "items")
+            excerpt[name] = {"n": len(some), "best": list(map(_with_labels, lines, items))}
+        if data.variables and not self.named:
+            return Findings(_whole(pairs=pairs), excerpt)
+        sets, columns = searched_table(data, scorer, counter, pool, in_pieces(counts()))
+        if self.named:
+            covered = [each.values[:, n_pairs:].copy() for each in batches()]
+            sets = pd.concat([named_table(data, self.named, covered), sets], ignore_index=True)
+        found, columns = self._significant(sets), [*self.named, *columns]
+        shown = sets.assign(significant=sets.index.isin(found.index))
+        excerpt["sets"] = {
+            "n": len(found),
+            "best": _lines(shown.head(len(self.named) + SETS_SHOWN), "items"),
+            "drawn": [_row_patterns(data, columns[at]) for at in found.index[:SETS_DRAWN]],
+        }
+        return Findings(_whole(pairs=pairs, sets=sets), excerpt)
+
+    def _significant(self, table: pd.DataFrame) -> pd.DataFrame:
+        return table[table[self.options.judged_by] <= self.options.alpha]
 
 
-def _itemset_lines(table: pd.DataFrame) -> list[dict[str, Any]]:
-    return [_line(line.pop("itemset"), line) for line in table.to_dict("records")]
+def _columns(data: Dataset, key: str, names: list[str]) -> NDArray:
+    """One group of `by` may lack items that the others have."""
+    labels = list(map(str, data.column_labels))
+    place = {label: at for at, label in enumerate(labels)}
+    if (absent := [name for name in names if name not in place]) and not data.group:
+        raise ConfigError(f"{key}: {unknown_label('item', absent[0], labels)}")
+    if len(set(names)) < 2:
+        raise ConfigError(f"{key}: each list needs two items or more, not {names}.")
+    return np.array([place[name] for name in dict.fromkeys(names) if name in place], np.int64)
 
 
-def _line(items: list[Any], numbers: dict[Any, Any]) -> dict[str, Any]:
-    names = [shortened(item) for item in items[:ITEMS_NAMED]]
-    kept = {key: value for key, value in numbers.items() if not key.startswith("item_")}
-    return kept | {"names": names, "unnamed": len(items) - len(names)}
+def _whole(**tables: pd.DataFrame) -> dict[str, Callable[[], list[pd.DataFrame]]]:
+    return {name: partial(list, [table]) for name, table in tables.items()}
+
+
+def _lines(table: pd.DataFrame, key: str) -> list[dict[str, Any]]:
+    """For the report. The labels in the column `key` become `names`, and lists are cut short."""
+    lines = []
+    for line in table.to_dict("records"):
+        n_items, line["names"] = len(line[key]), line.pop(key)
+        for name, labels in line.items():
+            if isinstance(labels, list):
+                line[name] = list(map(shortened, labels[:ITEMS_NAMED]))
+        lines.append(line | {"unnamed": n_items - len(line["names"])})
+    return lines
 
 
 def _with_labels(line: dict[str, Any], items: list[Any]) -> dict[str, Any]:
     """By these, other groups of the same data can look the pattern up."""
     return line | {"labels": list(map(str, items))}
+
+
+def _row_patterns(data: Dataset, columns: NDArray) -> dict[str, Any]:
+    """How many rows have each combination of these items, in an oncoprint's order."""
+    columns = columns[np.argsort(-data.column_sums[columns], kind="stable")][:ITEMS_DRAWN]
+    codes = data.matrix[:, columns] @ (1 << np.arange(len(columns))[::-1])
+    return {
+        "names": [shortened(data.column_labels[column]) for column in columns.tolist()],
+        "rows": np.bincount(codes, minlength=2 ** len(columns))[::-1].tolist(),
+    }
 
 
 def _pair_map(pairs: pd.DataFrame, flagged: list[pd.DataFrame]) -> dict[str, Any]:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import betainc, betaln
 
-from nullsig.mining.itemsets import Itemsets
+from nullsig.mining.itemsets import Itemsets, best_by_class, size_classes
 
 if TYPE_CHECKING:
     from nullsig.models.loglinear.model import LoglinearModel
@@ -30,24 +30,28 @@ class BinomialScorer:
         scores = log10_binomial_tail(itemsets.counts, self.n_records, chances)
         return self.n_records * chances, np.where(np.diff(itemsets.indptr) > 1, scores, 0.0)
 
-    def improve(self, best: float, sizes: NDArray, items: NDArray, counts: NDArray) -> float:
-        """At each count only the least likely itemsets can have the lowest score."""
-        itemsets = Itemsets.from_sizes(sizes, items, counts)
-        several = np.diff(itemsets.indptr) > 1
+    def improve(self, best: NDArray, sizes: NDArray, items: NDArray, counts: NDArray) -> None:
+        """At each count only the least likely itemsets of a class can have its lowest score."""
+        itemsets, several = Itemsets.from_sizes(sizes, items, counts), sizes > 1
         chances = np.minimum(self.model.itemset_probabilities(itemsets), 1)[several]
-        counts, least = itemsets.counts[several], np.ones(self.n_records + 1)
-        np.minimum.at(least, counts, chances)
-        leading = chances <= least[counts] * (1 + ROUNDING)
+        sizes, counts = sizes[several], itemsets.counts[several]
+        rivals, least = (
+            counts * len(best) + size_classes(sizes),
+            np.ones((self.n_records + 1) * len(best)),
+        )
+        np.minimum.at(least, rivals, chances)
+        leading = chances <= least[rivals] * (1 + ROUNDING)
         scores = log10_binomial_tail(counts[leading], self.n_records, chances[leading])
-        return float(scores.min(initial=best))
+        np.minimum(best, best_by_class(sizes[leading], scores), out=best)
 
 
-def log10_binomial_tail(counts: NDArray, n: int, chances: NDArray) -> NDArray:
+def log10_binomial_tail(counts: NDArray, n: NDArray | int, chances: NDArray) -> NDArray:
     """Of `counts` or more, each at least 1."""
     tails = betainc(counts, n - counts + 1, chances)
     scores = np.log(np.maximum(tails, SMALLEST_DIRECT_TAIL))
     far = tails < SMALLEST_DIRECT_TAIL
     k, p = counts[far], np.maximum(chances[far], np.finfo(float).tiny)
+    n = np.broadcast_to(n, far.shape)[far]
     # That far out, the terms after the first fall off as a geometric series.
     first = k * np.log(p) + (n - k) * np.log1p(-p) - betaln(k + 1, n - k + 1) - np.log(n + 1)
     scores[far] = first - np.log1p(-(n - k) / (k + 1) * p / (1 - p))

@@ -122,12 +122,13 @@ def _log_tails(
         block = all_rows.offset[rows[cell]] + all_columns.offset[columns[cell]]
         chance, mean = by_block[block, 0], by_block[block, 1]
         if excesses[cell] > LIGHT * mean:
-            a = _rest_of_line(all_rows, rows[cell], chance, mean, whole)
-            b = _rest_of_line(all_columns, columns[cell], chance, mean, whole)
-            if a[1] and b[1]:
-                slope = a[2] + b[2] - _rate(mean, whole)
-                a, b = (a, b) if a[0] < b[0] else (b, a)
-                tails[cell] = _log_tail(excesses[cell], slope, a[0], a[1], b[0], b[1])
+            a, shape_a, rate_a = _rest_of_line(all_rows, rows[cell], chance, mean, whole)
+            b, shape_b, rate_b = _rest_of_line(all_columns, columns[cell], chance, mean, whole)
+            if a > b:
+                a, shape_a, b, shape_b = b, shape_b, a, shape_a
+            if shape_a and shape_b:
+                slope = rate_a + rate_b - _rate(mean, whole)
+                tails[cell] = _log_tail(excesses[cell], slope, a, shape_a, b, shape_b)
             tails[cell] = min(tails[cell] - by_block[block, 2], 0)
     return tails
 

@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 from nullsig._jit import inline, kernel, subroutine
 from nullsig._jit.intrinsics import CHUNK, signed
 from nullsig._jit.simd import lesser, load, spread, times, total
-from nullsig.mining.itemsets import Itemsets
+from nullsig.mining.itemsets import CLASS_OF_SIZE, LARGEST_SIZE, Itemsets
 from nullsig.models.constrained.model import ConstrainedModel
 from nullsig.patterns.poisson_binomial import Merger, Trials, first_of, log_tails, merged
 from nullsig.patterns.score_bound import (
@@ -107,8 +107,8 @@ class ConstrainedScorer:
         _score_all(self._table, Merger.empty(), indptr, ranks, counts, expected, scores)
         return expected, scores
 
-    def improve(self, best: float, sizes: NDArray, items: NDArray, counts: NDArray) -> float:
-        return _lowest(
+    def improve(self, best: NDArray, sizes: NDArray, items: NDArray, counts: NDArray) -> None:
+        _lower_best(
             self._table,
             self._sheets,
             Merger.empty(),
@@ -175,16 +175,16 @@ def _score_all(
 
 
 @kernel
-def _lowest(
+def _lower_best(
     table: Table,
     sheets: Sheets,
     merger: Merger,
-    best: float,
+    best: NDArray,
     rank_of_column: NDArray,
     sizes: NDArray,
     items: NDArray,
     counts: NDArray,
-) -> float:
+) -> None:
     most_items, most_rows = 1, 1
     for i in range(len(counts)):
         most_items, most_rows = (
@@ -192,18 +192,19 @@ def _lowest(
             max(most_rows, signed(counts[i])),
         )
     room = _new_room(most_items, len(table.rows.sizes))
-    enough, reckoned_at, own = np.empty(most_rows + 1), np.ones(most_rows + 1), room.ranks.copy()
-    start = 0
+    enough, reckoned_at = np.empty((len(best), most_rows + 1)), np.ones((len(best), most_rows + 1))
+    start, own = 0, room.ranks.copy()
     for i in range(len(counts)):
         size, count = signed(sizes[i]), signed(counts[i])
         for place in range(size):
             own[place] = rank_of_column[items[start + place]]
         start += size
-        if size > 1 and reckoned_at[count] != best:
-            enough[count], reckoned_at[count] = _harmless_mean(float(count), safe_rate(best)), best
-        if size > 1 and not _reaches(table, sheets, room, own[:size], count, enough[count]):
-            best = min(best, _score(table, merger, room, own[:size], float(count))[1])
-    return best
+        kind = CLASS_OF_SIZE[min(size, LARGEST_SIZE)]
+        if size > 1 and reckoned_at[kind, count] != best[kind]:
+            enough[kind, count] = _harmless_mean(float(count), safe_rate(best[kind]))
+            reckoned_at[kind, count] = best[kind]
+        if size > 1 and not _reaches(table, sheets, room, own[:size], count, enough[kind, count]):
+            best[kind] = min(best[kind], _score(table, merger, room, own[:size], float(count))[1])
 
 
 @kernel

@@ -8,9 +8,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from nullsig.data.dataset import Labels
-from nullsig.mining.itemsets import Itemsets, Scorer
+from nullsig.mining.itemsets import Itemsets, Scorer, best_by_class, size_classes
+from nullsig.patterns.yardsticks import Yardsticks
 
 LINES_AT_ONCE = 100_000
+OTHERS_WRITTEN = 20_000
 
 
 class RankedItemsets:
@@ -19,6 +21,7 @@ class RankedItemsets:
     def __init__(
         self, found: Itemsets, scorer: Scorer, best_null_scores: NDArray, labels: Labels
     ) -> None:
+        """`best_null_scores` has a row for each sample, with its best in each class of size."""
         expected, scores = scorer.score(found)
         order = np.lexsort((_signatures(found, len(labels)), -found.counts, scores))
         self.starts, self.sizes = found.indptr[order], np.diff(found.indptr)[order]
@@ -28,15 +31,16 @@ class RankedItemsets:
             scores[order],
         )
         # These were mined for being frequent. Only a sample mined the same way is a fair rival.
-        as_good = np.searchsorted(np.sort(best_null_scores), self.scores, side="right")
-        self.p_adjusted = (1 + as_good) / (1 + len(best_null_scores))
+        own_best, self.classes = best_by_class(self.sizes, self.scores), size_classes(self.sizes)
+        self.yardsticks = Yardsticks(np.vstack([own_best, best_null_scores]))
+        self.p_adjusted = self.yardsticks.p_adjusted(self.scores, self.classes)
         self.items, self.labels = found.items, np.fromiter(labels, object)
 
     def __len__(self) -> int:
         return len(self.scores)
 
-    def n_significant(self, alpha: float) -> int:
-        return int(np.count_nonzero(self.p_adjusted <= alpha))
+    def significant(self, alpha: float) -> NDArray:
+        return np.flatnonzero(self.p_adjusted <= alpha)
 
     def columns(self, place: int) -> NDArray[np.int32]:
         return self.items[self.starts[place] : self.starts[place] + self.sizes[place]]
@@ -59,10 +63,15 @@ class RankedItemsets:
             }
         )
 
-    def tables(self) -> Iterator[pd.DataFrame]:
-        """All of `itemsets.tsv`, in at least one piece."""
-        for start in range(0, max(len(self), 1), LINES_AT_ONCE):
-            yield self.table(np.arange(start, min(start + LINES_AT_ONCE, len(self))))
+    def leading(self, alpha: float, n_others: int) -> NDArray:
+        """The places of the significant itemsets, and of the others that came nearest."""
+        order = np.argsort(self.p_adjusted, kind="stable")
+        return np.sort(order[: len(self.significant(alpha)) + n_others])
+
+    def tables(self, places: NDArray) -> Iterator[pd.DataFrame]:
+        """As `table`, in at least one piece."""
+        for start in range(0, max(len(places), 1), LINES_AT_ONCE):
+            yield self.table(places[start : start + LINES_AT_ONCE])
 
 
 def _signatures(found: Itemsets, n_columns: int) -> NDArray[np.uint64]:

@@ -4,6 +4,7 @@ The samples' counts are read twice, in batches, so memory does not grow with the
 """
 
 from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,20 +13,25 @@ from numpy.typing import NDArray
 from nullsig._jit import kernel
 from nullsig.data.cells import Cells
 from nullsig.data.dataset import Dataset
-from nullsig.models.cell_model import CellModel
-from nullsig.patterns.scorers import scorer_for
 
 
 class PairCounter:
     """The items depend on the margins alone. Pair i is the columns `first[i]` and `second[i]`."""
 
-    def __init__(self, column_sums: NDArray, n_items: int) -> None:
-        self.items = np.argsort(-column_sums, kind="stable")[:n_items]
+    def __init__(self, column_sums: NDArray, items: NDArray | int) -> None:
+        """`items` are the columns to pair, or how many of the commonest."""
+        order = np.argsort(-column_sums, kind="stable")
+        self.items = order[:items] if isinstance(items, int) else order[np.isin(order, items)]
         self.upper = np.triu_indices(len(self.items), 1)
         self.first, self.second = self.items[self.upper[0]], self.items[self.upper[1]]
         self._place = np.full(len(column_sums), -1, np.int32)
         self._place[self.items] = np.arange(len(self.items))
         self._narrow = np.min_scalar_type(column_sums.max())
+
+    def as_square(self, by_pair: NDArray) -> NDArray:
+        square = np.zeros((len(self.items),) * 2)
+        square[self.upper] = by_pair
+        return square + square.T
 
     def count(self, cells: Cells) -> NDArray[np.unsignedinteger]:
         n_items = len(self.items)
@@ -51,16 +57,37 @@ def _count_in_stored_order(
 
 
 BATCH_CELLS = 500_000
+Counts = Callable[[], Iterable[NDArray]]
+"""Gives batches with a row of counts for each sample, as often as asked."""
+
+
+class Pool(NamedTuple):
+    """The data and its samples together. Each array has an entry for each thing that is counted."""
+
+    observed: NDArray
+    size: int
+    total: NDArray
+    """Of the differences from `observed`. Likewise the squares."""
+    squares: NDArray
+    at_least: NDArray
+    at_most: NDArray
+
+    @property
+    def means(self) -> NDArray:
+        return (self.observed * self.size + self.total) / self.size
+
+    @property
+    def variances(self) -> NDArray:
+        return np.maximum(self.squares / self.size - (self.total / self.size) ** 2, 0)
 
 
 def pair_table(
-    data: Dataset, model: CellModel, pairs: PairCounter, samples: Callable[[], Iterable[NDArray]]
+    data: Dataset, scorer: Any, pairs: PairCounter, pool: Pool, samples: Counts
 ) -> pd.DataFrame:
     """The lines of `pairs.tsv`, clearest first. `samples` gives batches of `pairs.count`."""
-    observed = pairs.count(data.cells).astype(np.int64)
-    found = compare_pairs(observed, samples)
+    observed, found = pool.observed, compare_counts(pool.observed, samples, pool)
     scores, labels = found.pop("z"), np.fromiter(data.column_labels, object)
-    greater, less = scorer_for(model, data.shape).pair_tails(pairs.first, pairs.second, observed)
+    greater, less = scorer.pair_tails(pairs.first, pairs.second, observed)
     # The model has no ban on a known pair, and would take the ban for avoidance.
     for items in (each for each in data.knowledge.known if len(each) == 2):
         is_known = np.isin(pairs.first, items) & np.isin(pairs.second, items)
@@ -71,10 +98,7 @@ def pair_table(
     return table.take(np.lexsort((-np.abs(scores), found["p_adjusted"]))).reset_index(drop=True)
 
 
-def compare_pairs(
-    observed: NDArray, samples: Callable[[], Iterable[NDArray]]
-) -> dict[str, NDArray]:
-    """Rank each pair's count in the pool of the data and the samples."""
+def pool_counts(observed: NDArray, samples: Counts) -> Pool:
     size = 1
     # Sums of whole differences are exact, so the batches do not affect the result.
     total, squares = np.zeros((2, len(observed)), np.int64)
@@ -85,29 +109,47 @@ def compare_pairs(
         squares += (gaps * gaps).sum(axis=0)
         at_least += (gaps >= 0).sum(axis=0)
         at_most += (gaps <= 0).sum(axis=0)
-    mean = total / size
-    spread = np.sqrt(np.maximum(squares / size - mean**2, 0) + 1)
+    return Pool(observed, size, total, squares, at_least, at_most)
+
+
+def compare_counts(
+    observed: NDArray, samples: Counts, pool: Pool | None = None, upper_tail_only: bool = False
+) -> dict[str, NDArray]:
+    """Rank each count in the pool of the data and the samples."""
+    pool = pool or pool_counts(observed, samples)
+    mean, spread = pool.total / pool.size, np.sqrt(pool.variances + 1)
     scores = (0 - mean) / spread
-    attracting, avoiding = _Direction(scores), _Direction(-scores)
+    directions = {
+        sign: _Direction(sign * scores) for sign in ((1,) if upper_tail_only else (1, -1))
+    }
     for gaps in _gaps(samples(), observed):
         null_scores = (gaps - mean) / spread
-        attracting.add(null_scores)
-        avoiding.add(-null_scores)
+        for sign, direction in directions.items():
+            direction.add(sign * null_scores)
+
+    def shared_out(by_direction: Iterable[NDArray]) -> NDArray:
+        """Counts are skewed, so each direction has its own yardstick and half the error."""
+        return np.minimum(len(directions) * np.min(list(by_direction), axis=0), 1)
+
     return {
-        "expected": observed + total / (size - 1),
-        "p_greater": at_least / size,
-        "p_less": at_most / size,
-        "p_adjusted": np.minimum(2 * np.minimum(attracting.adjusted(), avoiding.adjusted()), 1),
-        "q_value": np.where(scores > 0, attracting.q_values(), avoiding.q_values()),
+        "expected": observed + pool.total / (pool.size - 1),
+        "p_greater": pool.at_least / pool.size,
+        "p_less": pool.at_most / pool.size,
+        "p_adjusted": shared_out(each.adjusted() for each in directions.values()),
+        "q_value": shared_out(each.q_values() for each in directions.values()),
         "z": scores,
     }
 
 
-def _gaps(parts: Iterable[NDArray], observed: NDArray) -> Iterator[NDArray]:
-    step = max(BATCH_CELLS // max(len(observed), 1), 1)
+def in_pieces(parts: Iterable[NDArray]) -> Iterator[NDArray]:
     for counts in parts:
+        step = max(BATCH_CELLS // max(counts.shape[1], 1), 1)
         for start in range(0, len(counts), step):
-            yield counts[start : start + step].astype(np.int64) - observed
+            yield counts[start : start + step]
+
+
+def _gaps(parts: Iterable[NDArray], observed: NDArray) -> Iterator[NDArray]:
+    return (counts.astype(np.int64) - observed for counts in in_pieces(parts))
 
 
 class _Direction:

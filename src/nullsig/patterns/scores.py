@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from nullsig._jit import inline, kernel, subroutine
-from nullsig.mining.itemsets import Itemsets
+from nullsig._jit.intrinsics import signed
+from nullsig.mining.itemsets import CLASS_OF_SIZE, LARGEST_SIZE, Itemsets
 from nullsig.models.maxent.model import MaxEntModel
 from nullsig.patterns.poisson_binomial import (
     SADDLEPOINT_VARIANCE,
@@ -18,9 +19,8 @@ from nullsig.patterns.poisson_binomial import (
 )
 from nullsig.patterns.score_bound import fill_rates, make_bands, safe_rate
 
-FEW_ITEMS = 20
-FIRST_TRIES = 8
-"""Itemsets scored before the bound is tried again, against a better best."""
+FEW_ITEMS = 25
+"""Below this the correction for row lengths is rough."""
 
 
 class ItemsetScorer:
@@ -30,12 +30,12 @@ class ItemsetScorer:
     """
 
     description = "the maximum-entropy model, corrected for fixed row lengths"
+    is_rough = False
 
     def __init__(self, model: MaxEntModel) -> None:
         if model.kind.weighted or model.kind.network:
             raise ValueError("itemsets are scored under the model of a binary table")
         self.shape = model.shape
-        self.is_rough = self.shape[1] < FEW_ITEMS
         row_sums, column_sums = model.expected_sums()
         rows, _, sizes = _by_falling_sum(model.groups[0], row_sums)
         columns, self._rank_of_column, widths = _by_falling_sum(model.groups[1], column_sums)
@@ -62,24 +62,12 @@ class ItemsetScorer:
         is_fixed = np.diff(itemsets.indptr) < 2
         return np.where(is_fixed, itemsets.counts, expected), np.where(is_fixed, 0.0, scores)
 
-    def improve(self, best: float, sizes: NDArray, items: NDArray, counts: NDArray) -> float:
-        """The lowest of `best` and the scores in a batch of the native miner.
-
-        Only itemsets that a cheap bound leaves in doubt are scored, the most promising first.
-        """
+    def improve(self, best: NDArray, sizes: NDArray, items: NDArray, counts: NDArray) -> None:
+        """Only itemsets that a cheap bound leaves in doubt are scored."""
         caps, rates = np.empty((2, len(counts)))
         fill_rates(self._bands, self._rank_of_column, sizes, items, counts, caps, rates)
-        doubtful = np.flatnonzero(rates > safe_rate(best))
-        if not len(doubtful):
-            return best
-        starts, n_next = np.cumsum(sizes, dtype=np.int64) - sizes, FIRST_TRIES
-        doubtful = doubtful[np.argsort(-rates[doubtful])]
-        while len(doubtful):
-            chosen, rest = doubtful[:n_next], doubtful[n_next:]
-            listed = self._rank_of_column, starts, sizes, items, counts
-            best = min(best, lowest_score(self._blocks, self._trials(), *listed, chosen))
-            doubtful, n_next = rest[rates[rest] > safe_rate(best)], 4 * n_next
-        return best
+        listed = self._rank_of_column, sizes, items, counts
+        lower_best(self._blocks, self._trials(), best, rates, *listed)
 
     def pair_tails(
         self, a: ArrayLike, b: ArrayLike, counts: ArrayLike
@@ -141,25 +129,33 @@ def score_itemsets(
 
 
 @kernel
-def lowest_score(
+def lower_best(
     blocks: Blocks,
     trials: Trials,
+    best: NDArray[np.float64],
+    rates: NDArray[np.float64],
     rank_of_column: NDArray[np.int64],
-    starts: NDArray[np.int64],
     sizes: NDArray[np.uint32],
     items: NDArray[np.uint32],
     counts: NDArray[np.uint32],
-    chosen: NDArray[np.int64],
-) -> float:
-    """Of the `chosen` itemsets in a batch of the miner, each of two items or more."""
-    lowest, ranks = 0.0, np.empty(len(rank_of_column), np.uint32)
-    for i in chosen:
-        for place in range(sizes[i]):
-            ranks[place] = rank_of_column[items[starts[i] + place]]
-        lowest = min(
-            lowest, score_itemset(blocks, trials, ranks[: sizes[i]], float(counts[i]), None)[1]
-        )
-    return lowest
+) -> int:
+    """Go through a batch of the miner, and return how many itemsets had to be scored."""
+    ranks, safe, n_scored = np.empty(len(rank_of_column), np.uint32), best.copy(), 0
+    for own in range(len(best)):
+        safe[own] = safe_rate(best[own])
+    start = 0
+    for i in range(len(counts)):
+        size = signed(sizes[i])
+        own = CLASS_OF_SIZE[min(size, LARGEST_SIZE)]
+        if rates[i] > safe[own]:
+            for place in range(size):
+                ranks[place] = rank_of_column[items[start + place]]
+            score = score_itemset(blocks, trials, ranks[:size], float(counts[i]), None)[1]
+            n_scored += 1
+            if score < best[own]:
+                best[own], safe[own] = score, safe_rate(score)
+        start += size
+    return n_scored
 
 
 @kernel

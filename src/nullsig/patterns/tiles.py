@@ -1,9 +1,13 @@
-"""A short list of significant itemsets that repeat each other as little as possible.
+"""A short list of the significant itemsets, by evidence, in which none repeats another.
 
-A tile is an itemset with the rows that hold it. Its information is that of its cells, in bits.
+The best itemset opens the list, and its cells count as known. The others lose the rows that known
+cells explain, and are scored again. The best that still passes its yardstick is the next line. An
+itemset that mostly overlaps a line joins that line's family instead, and its cells are known too.
 """
 
 import heapq
+from collections import Counter, defaultdict
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,89 +15,149 @@ from numpy.typing import NDArray
 
 from nullsig._jit import inline, kernel
 from nullsig.data.dataset import Dataset
+from nullsig.mining.itemsets import Itemsets, Scorer
 from nullsig.models.cell_model import CellModel
 from nullsig.patterns.itemsets import RankedItemsets
 
-MOST_TILES = 36
-LEAST_NEW_SHARE = 0.5
-FEWEST_CANDIDATES, MOST_CANDIDATES = 200, 100_000
-MOST_CELL_VISITS = 100_000_000
+MOST_TILES, MOST_SIMILAR = 36, 100
+MOST_CANDIDATES, MOST_ROW_VISITS = 200_000, 100_000_000
+ITEMS_PER_ROW, LONG_ITEMSET = 2, 6
+"""A long itemset with this many times more items than rows is a fact about those rows."""
+USUAL_SHARE, USUAL_ROWS, USUAL_LIFT = 0.5, 8, 2
+
+
+class ShortList(NamedTuple):
+    tiles: pd.DataFrame
+    similar_rows: pd.DataFrame
+    columns: list[NDArray]
+    """Of each tile."""
+    is_complete: bool
+    """Whether no further itemset passed, or else a limit ended the list."""
 
 
 class _Cover:
-    """The bits of each of the data's ones. A cell in a chosen tile has none left."""
+    """Which of the data's ones are known."""
 
-    def __init__(self, data: Dataset, model: CellModel) -> None:
-        self.cells, self.by_column = data.cells, data.matrix.tocsc()
-        self.bits = -np.log2(model.mean(data.cells.row_of_cell(), data.cells.indices))
-        self.sums = data.column_sums
+    def __init__(self, data: Dataset) -> None:
+        self.data, self.by_column, self.visits = data, data.matrix.tocsc(), 0
+        self.is_known = np.zeros(data.matrix.nnz, bool)
 
-    def rarest_first(self, columns: NDArray) -> NDArray:
-        return columns[np.argsort(self.sums[columns], kind="stable")]
-
-    def new_bits(self, columns: NDArray, *, take: bool = False) -> float:
+    def cells(self, columns: NDArray) -> tuple[NDArray, NDArray]:
+        """The rows that hold an itemset, and for each the places of its cells."""
+        columns = columns[np.argsort(self.data.column_sums[columns], kind="stable")]
         start, stop = self.by_column.indptr[columns[0] : columns[0] + 2]
-        rows = self.by_column.indices[start:stop].astype(np.int32, copy=False)
-        return _tile_bits(self.cells.indptr, self.cells.indices, self.bits, rows, columns, take)
+        rows, matrix = self.by_column.indices[start:stop].astype(np.int64), self.data.matrix
+        self.visits += len(rows) * len(columns)
+        places = np.empty((len(rows), len(columns)), np.int64)
+        n_found = _find_cells(matrix.indptr, matrix.indices, columns, rows, places)
+        return rows[:n_found], places[:n_found]
 
 
-def tile_table(
-    ranked: RankedItemsets, n_significant: int, data: Dataset, model: CellModel
-) -> pd.DataFrame:
-    """Pick greedily by the bits not yet covered, over the cost of naming the rows and items."""
-    cover = _Cover(data, model)
-    candidates = _candidates(ranked, n_significant, cover)
-    costs = (ranked.counts + ranked.sizes)[: len(candidates)].tolist()
-    bits = [cover.new_bits(columns) for columns in candidates]
-    # A tile's worth only falls, so one that still leads after a fresh look is the best.
-    queue = sorted((-bits[place] / cost, place) for place, cost in enumerate(costs))
-    chosen: dict[int, float] = {}
-    while queue and len(chosen) < MOST_TILES:
+def is_about_rows(sizes: NDArray, counts: NDArray, data: Dataset) -> NDArray:
+    """Equal records are no surprise, and tell of their levels."""
+    return (sizes >= LONG_ITEMSET) & (sizes >= ITEMS_PER_ROW * counts) & (not data.variables)
+
+
+def short_list(
+    ranked: RankedItemsets, alpha: float, scorer: Scorer, data: Dataset, model: CellModel
+) -> ShortList:
+    significant, cover = ranked.significant(alpha), _Cover(data)
+    about_rows = is_about_rows(ranked.sizes[significant], ranked.counts[significant], data)
+    similar = _similar_rows(ranked, significant[about_rows], cover)
+    to_beat = ranked.yardsticks.to_beat(alpha)[ranked.classes]
+    margins, candidates = ranked.scores - to_beat, significant[~about_rows]
+    candidates = candidates[np.argsort(margins[candidates], kind="stable")][:MOST_CANDIDATES]
+    queue = list(zip(margins[candidates].tolist(), candidates.tolist(), strict=True))
+    lines: dict[int, dict[str, Any]] = {}
+    lines_with: defaultdict[int, list[int]] = defaultdict(list)
+    cover.visits = 0
+    while queue and len(lines) < MOST_TILES and cover.visits < MOST_ROW_VISITS:
         place = heapq.heappop(queue)[1]
-        new = cover.new_bits(candidates[place])
-        if new <= LEAST_NEW_SHARE * bits[place]:
-            continue
-        if queue and (-new / costs[place], place) > queue[0]:
-            heapq.heappush(queue, (-new / costs[place], place))
-        else:
-            chosen[place] = cover.new_bits(candidates[place], take=True)
-    table = ranked.table(np.array(list(chosen), np.int64))
-    table["bits"] = np.array([bits[place] for place in chosen], float)
-    table["new_bits"] = np.array(list(chosen.values()), float)
-    table.attrs["candidates"] = len(candidates)
-    return table
+        columns = ranked.columns(place)
+        rows, cells = cover.cells(columns)
+        shared = Counter(line for item in columns.tolist() for line in lines_with[item])
+        family = [at for at, n in shared.items() if 2 * n > min(len(columns), ranked.sizes[at])]
+        if not family:
+            margin = _score_again(ranked, place, scorer, cover.is_known[cells]) - to_beat[place]
+            if margin >= 0:
+                continue
+            # Evidence only falls, so one that still leads after a fresh look is the best.
+            if queue and (margin, place) > queue[0]:
+                heapq.heappush(queue, (margin, place))
+                continue
+            lines[place] = _describe(columns, rows, cells, cover, model)
+            for item in columns.tolist():
+                lines_with[item].append(place)
+        cover.is_known[cells] = True
+    tiles = ranked.table(np.array(list(lines), np.int64))
+    tiles = tiles.join(
+        pd.DataFrame(list(lines.values()), columns=["bits", "new_bits", "often_with"])
+    )
+    is_complete = not queue and len(candidates) < MOST_CANDIDATES
+    return ShortList(tiles, similar, list(map(ranked.columns, lines)), is_complete)
 
 
-def _candidates(ranked: RankedItemsets, n_significant: int, cover: _Cover) -> list[NDArray]:
-    """The significant itemsets, best score first, as far as a fixed amount of work reaches."""
-    candidates, visits = list[NDArray](), 0
-    for place in range(min(n_significant, MOST_CANDIDATES)):
-        columns = cover.rarest_first(ranked.columns(place))
-        visits += int(cover.sums[columns[0]]) * len(columns)
-        if visits > MOST_CELL_VISITS and place >= FEWEST_CANDIDATES:
+def _score_again(ranked: RankedItemsets, place: int, scorer: Scorer, is_known: NDArray) -> float:
+    """A row is explained if two of the items are known there. It takes its share of the excess."""
+    n_explained, count = np.count_nonzero(is_known.sum(axis=1) > 1), ranked.counts[place]
+    if not n_explained:
+        return float(ranked.scores[place])
+    left = max(int(count - n_explained * max(1 - ranked.expected[place] / count, 0)), 1)
+    itemset = Itemsets.from_sizes(ranked.sizes[[place]], ranked.columns(place), np.array([left]))
+    return 0.0 if n_explained == count else float(scorer.score(itemset)[1][0])
+
+
+def _describe(
+    columns: NDArray, rows: NDArray, cells: NDArray, cover: _Cover, model: CellModel
+) -> dict[str, Any]:
+    data = cover.data
+    bits = -np.log2(model.mean(rows[:, None], data.matrix.indices[cells]))
+    shares = np.bincount(data.matrix[rows].indices, minlength=data.shape[1]) / len(rows)
+    shares[columns] = 0
+    usual = np.flatnonzero(shares >= max(USUAL_SHARE, USUAL_ROWS / len(rows)))
+    expected = model.mean(rows[:, None], usual).mean(axis=0)
+    usual = usual[shares[usual] >= USUAL_LIFT * expected]
+    return {
+        "bits": bits.sum(),
+        "new_bits": bits[~cover.is_known[cells]].sum(),
+        "often_with": [
+            data.column_labels[at] for at in usual[np.argsort(-shares[usual], kind="stable")]
+        ],
+    }
+
+
+def _similar_rows(ranked: RankedItemsets, places: NDArray, cover: _Cover) -> pd.DataFrame:
+    """A line for each group of rows, from its best itemset. Their cells become known."""
+    lines, is_listed, data = list[list[Any]](), np.zeros(cover.data.shape[0], bool), cover.data
+    for place in places[:MOST_CANDIDATES].tolist():
+        rows, cells = cover.cells(ranked.columns(place))
+        cover.is_known[cells] = True
+        if 2 * np.count_nonzero(is_listed[rows]) < len(rows) and len(lines) < MOST_SIMILAR:
+            size, labels = ranked.sizes[place], [data.row_labels[row] for row in rows.tolist()]
+            lines.append([labels, size, size / data.row_sums[rows].min(), ranked.p_adjusted[place]])
+            is_listed[rows] = True
+        if cover.visits > MOST_ROW_VISITS:
             break
-        candidates.append(columns)
-    return candidates
+    return pd.DataFrame(lines, columns=["rows", "shared_items", "share", "p_adjusted"])
 
 
 @kernel
-def _tile_bits(
-    indptr: NDArray, indices: NDArray, bits: NDArray, rows: NDArray, columns: NDArray, take: bool
-) -> float:
-    """Sum over those of `rows` that hold all the `columns`. With `take`, cover their cells."""
-    total, cells = 0.0, np.empty(len(columns), np.int64)
+def _find_cells(
+    indptr: NDArray, indices: NDArray, columns: NDArray, rows: NDArray, places: NDArray
+) -> int:
+    """Move those of `rows` that hold all the `columns` to the front, and count them."""
+    n_found = 0
     for row in rows:
         n_held = 0
         for column in columns:
-            cells[n_held] = _find(indices, indptr[row], indptr[row + 1], column)
-            if cells[n_held] < 0:
+            places[n_found, n_held] = _find(indices, indptr[row], indptr[row + 1], column)
+            if places[n_found, n_held] < 0:
                 break
             n_held += 1
         if n_held == len(columns):
-            for cell in cells:
-                total += bits[cell]
-                bits[cell] *= not take
-    return total
+            rows[n_found] = row
+            n_found += 1
+    return n_found
 
 
 @inline

@@ -17,13 +17,17 @@ from nullsig.analysis.pvalues import HIGHER, LOWER, Row
 from nullsig.analysis.summary import Comparison, Summary, clearest_first
 from nullsig.registry import ITEMSETS, TOTAL, is_formula
 from nullsig.report.canvas import COLOURS, GREY, INK, THOUSANDS, Samples, null_colours, panels
-from nullsig.report.pattern_figures import backbone, cell_map, node_places, pair_map
+from nullsig.report.pattern_figures import backbone, cell_map, node_places, oncoprints, pair_map
 from nullsig.report.wording import null_label, number, row_title
 
 
 def dataset_figures(summary: Summary, samples: Samples) -> Iterator[tuple[str, Figure]]:
     if summary.pairs and summary.pairs["n_pairs"]:
         yield "pairs", pair_map(summary.pairs["map"])
+    if summary.itemsets and summary.itemsets["drawn"]:
+        yield "tiles", oncoprints(summary.itemsets["drawn"])
+    if summary.pairs and summary.pairs.get("sets", {}).get("drawn"):
+        yield "sets", oncoprints(summary.pairs["sets"]["drawn"])
     if summary.cells and "map" in summary.cells:
         yield "cells", cell_map(summary.cells["map"])
     if summary.cells and "drawn" in summary.cells:

@@ -1,4 +1,4 @@
-"""The figures of single patterns: pairs of items, heavy cells, and a network's backbone."""
+"""The figures of single patterns: pairs and sets of items, heavy cells, and backbones."""
 
 import math
 from collections.abc import Sequence
@@ -13,6 +13,7 @@ from nullsig._text import shortened
 from nullsig.report.canvas import COLOURS, INK
 
 LABEL_LENGTH, NODES_NAMED, NODE_LABEL_LENGTH = 26, 45, 18
+TITLE_INCHES, FULL_COLOUR = 0.4, "#d55e00"
 
 
 def pair_map(mapped: dict[str, Any]) -> Figure:
@@ -51,6 +52,40 @@ def _ratio_map(rows: Sequence[str], columns: Sequence[str], ratios: NDArray, mar
     steps = range(-int(limit), int(limit) + 1)
     bar.set_ticks(steps, labels=[f"{2**step}" if step >= 0 else f"1/{2**-step}" for step in steps])
     return figure
+
+
+def oncoprints(patterns: Sequence[dict[str, Any]]) -> Figure:
+    """For each pattern, its items against the rows that have any of them."""
+    figure = Figure(figsize=(9, height := sum(_inches(each) + TITLE_INCHES for each in patterns)))
+    top = height
+    for pattern in patterns:
+        names, (*counts, n_without) = pattern["names"], pattern["rows"]
+        top -= _inches(pattern) + TITLE_INCHES
+        axes = figure.add_axes((0.31, (top + 0.08) / height, 0.68, _inches(pattern) / height))
+        codes, starts = np.arange(len(counts), 0, -1), np.cumsum([0, *counts])
+        colours = np.where(codes == codes[0], FULL_COLOUR, COLOURS["swap"])
+        for place, name in enumerate(names):
+            held = np.flatnonzero(np.multiply(counts, codes >> (len(names) - 1 - place) & 1))
+            bars = [(0, starts[-1]), *((starts[at], counts[at]) for at in held)]
+            faces = ["#eef0f4", *colours[held]]
+            axes.broken_barh(bars, (place + 0.08, 0.84), facecolors=faces, antialiased=False)
+            axes.text(
+                -0.01 * starts[-1],
+                place + 0.5,
+                shortened(name, 36),
+                ha="right",
+                va="center",
+                size=8,
+            )
+        title = f"{starts[-1]:,} rows have any, {counts[0]:,} all, and {n_without:,} none."
+        axes.text(0, -0.25, title, size=8.5)
+        axes.set(xlim=(0, starts[-1]), ylim=(len(names), 0))
+        axes.set_axis_off()
+    return figure
+
+
+def _inches(pattern: dict[str, Any]) -> float:
+    return 0.2 * len(pattern["names"])
 
 
 def backbone(drawn: dict[str, Any]) -> Figure:

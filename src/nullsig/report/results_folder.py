@@ -16,7 +16,10 @@ from nullsig.errors import ConfigError
 
 PAGE, PVALUES, PROVENANCE = SHARED_FILES = ("report.html", "pvalues.tsv", "provenance.json")
 RECORD, GROUPS, GROUPS_RECORD = "summary.json", "groups.tsv", "groups.json"
-TABLES = ("null_samples", "itemsets", "pairs", "tiles", "rules", "cells", "backbone", "loglinear")
+TABLES = (
+    *("null_samples", "itemsets", "pairs", "tiles", "rules", "sets", "similar_rows"),
+    *("cells", "backbone", "loglinear"),
+)
 DATASET_FILES = (
     *(f"{table}.tsv" for table in TABLES),
     *(PAGE, PVALUES, "dataset.json", "model.npz", "pmids.txt", "figures", "samples"),

@@ -3,24 +3,29 @@
 import math
 import textwrap
 from itertools import groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from nullsig._text import counted, listed, shortened
 from nullsig.analysis.pvalues import HIGHER, LOWER, NOT_SIGNIFICANT, Row, smallest_p
 from nullsig.analysis.summary import Comparison, Summary, clearest_first
-from nullsig.registry import ITEMSETS, TOTAL, statistic_entry
+from nullsig.registry import ITEMSETS, TOTAL, draws_weights, statistic_entry
 from nullsig.report.wording import (
     matrix_word,
     mean_and_sd,
     number,
     p_text,
     part_title,
+    rough,
     row_title,
     share_interval,
 )
 
 PARTS_NAMED = 3
 CLEAR_Z = 6
+SEPARATE_PARTS = (
+    "No non-zero cell joins the data’s {} parts. Their exact totals keep them apart in most "
+    "samples too, so that split may not have been tested. `domain: binary` tests it."
+)
 
 
 class Verdict(NamedTuple):
@@ -48,9 +53,16 @@ def verdict_of(summary: Summary) -> Verdict:
     details += _cautions(summary, best)
     details += _model_findings(summary)
     if flagged := _flagged_patterns(summary):
-        details.append(f"Significant on their own: {flagged}.")
+        details += [f"Significant on their own: {flagged}.", *_leading_patterns(summary)]
     if _is_plain(summary, best):
         return Verdict("found", f"More structure than the {totals} explain (p {p}).", details)
+    if (n_parts := summary.fit["separate_parts"]) > 1 and any(
+        each.null == "swap_fill" for each in tested
+    ):
+        details.append(SEPARATE_PARTS.format(n_parts))
+        if best.verdict == NOT_SIGNIFICANT:
+            headline = f"The data falls into {n_parts} separate parts. Within them, nothing was"
+            return Verdict("qualified", f"{headline} found beyond the {totals} (p {p}).", details)
     if best.verdict != NOT_SIGNIFICANT:
         finding, advice = _qualified(summary, best, totals)
         return Verdict("qualified", f"{finding} (p {p}).", [*details, advice])
@@ -67,24 +79,33 @@ def _condition(summary: Summary, row: Row) -> str:
 
 def _is_plain(summary: Summary, row: Row) -> bool:
     """Whether it is a finding that data with no pattern at all would not often give."""
+    if row.verdict not in (HIGHER, LOWER) or _condition(summary, row):
+        return False
+    if statistic_entry(row.statistic).cross_checks is None or not draws_weights(
+        row.null, summary.kind
+    ):
+        return True
     check = summary.cross_check(row.statistic)
-    is_confirmed = not check or (check["is_higher"] and row.verdict == HIGHER)
-    return row.verdict in (HIGHER, LOWER) and is_confirmed and not _condition(summary, row)
+    return bool(check and check["is_higher"] and row.verdict == HIGHER)
 
 
 def _qualified(summary: Summary, row: Row, totals: str) -> tuple[str, str]:
     """The headline of a finding that is not plain, and what a reader should know about it."""
     finding = f"{row_title(row)} is {row.verdict} than the {totals} explain"
-    if check := summary.cross_check(row.statistic):
-        return f"{finding}, but the spread of the weights alone can cause that", (
-            f"Samples that keep the {check['keeps']}, in a random order, have "
-            f"{mean_and_sd(Row(*check['row']))}. So the weights themselves show no pattern."
-        )
+    if not _condition(summary, row):
+        advice = "Weights that are more even or uneven than the null’s move it without any pattern."
+        if (check := summary.cross_check(row.statistic)) and row.verdict == HIGHER:
+            advice = (
+                f"It is not clearly above samples that keep the {check['keeps']} in a random "
+                f"order, which have {mean_and_sd(Row(*check['row']))}."
+            )
+        return f"{finding}, but the spread of the weights alone can cause that", advice
     if (row.statistic, row.verdict) == ("chi2", HIGHER):
         finding = "Rows and columns are associated"
     return f"{finding}, if {_condition(summary, row)}", (
-        "That holds for a cross table of separate people or cases. Counts that come in clumps, "
-        "such as abundances, visits or reads, give this result even where they form no pattern."
+        "That holds for a cross table of separate people or cases, whose cells `nulls: shuffle` "
+        "tests. Counts that come in clumps, such as abundances, visits or reads, give this result "
+        "even where they form no pattern."
     )
 
 
@@ -137,6 +158,10 @@ def _obstacle(summary: Summary) -> tuple[str, str] | None:
         hint = "Lower `min_count`." if lowerable else "Try other `statistics`."
         if not summary.fit["only_totals"]:
             hint += f" Or grant less: the {summary.fit['keeps']} may leave nothing free."
+        if summary.fit["separate_parts"] > 1:
+            hint = SEPARATE_PARTS.format(summary.fit["separate_parts"])
+        elif "covariation" in summary.statistics and summary.dataset["columns"] < 3:
+            hint = "Covariation needs three columns or more. Try `statistics: chi2`."
         return "nothing varies", f"Every sample has exactly the data's values. {hint}"
     return None
 
@@ -174,9 +199,33 @@ def _model_findings(summary: Summary) -> list[str]:
 def _flagged_patterns(summary: Summary) -> str:
     patterns = {"itemsets": summary.itemsets, **(summary.pairs or {})}
     nouns = {"itemsets": "itemset", "attracting": "attracting pair", "avoiding": "avoiding pair"}
+    nouns["sets"] = "exclusive set"
     found = {noun: patterns.get(key) for key, noun in nouns.items()}
     found[f"heavy {_cell_noun(summary)}"] = summary.cells
     return ", ".join(counted(some["n"], noun) for noun, some in found.items() if some and some["n"])
+
+
+def _pair_text(line: dict[str, Any]) -> str:
+    rows = counted(line["count"], "row")
+    return f"{listed(line['names'])} ({rows}, against {rough(line['expected'])})"
+
+
+def _leading_patterns(summary: Summary) -> list[str]:
+    pairs, sentences = summary.pairs or {}, []
+    for key, title in (("attracting", "Go together"), ("avoiding", "Avoid each other")):
+        named = list(map(_pair_text, pairs.get(key, {}).get("best", [])[:PARTS_NAMED]))
+        sentences += [f"{title}: {'; '.join(named)}."] if named else []
+    for line in [each for each in pairs.get("sets", {}).get("best", []) if each["significant"]][:1]:
+        sentences.append(
+            f"Mutually exclusive: {listed(line['names'])} ({counted(line['covered'], 'row')} with "
+            f"exactly one, against {rough(line['expected'])})."
+        )
+    if summary.itemsets and (n_groups := summary.itemsets["similar_rows"]["n"]):
+        sentences.append(
+            f"{counted(n_groups, 'group')} of a few rows had many items in common. Check "
+            "`similar_rows.tsv` for copies and repeated records."
+        )
+    return sentences
 
 
 def _finding(summary: Summary, statistic: str) -> str:

@@ -1,5 +1,7 @@
 """The number of frequent closed itemsets, in all and by size."""
 
+from typing import Any
+
 from numpy.typing import NDArray
 
 from nullsig.data.cells import Cells
@@ -11,7 +13,10 @@ class ClosedItemsets:
     def __init__(self, setting: Setting) -> None:
         model, options, _ = setting
         self.miner = BudgetedMiner(options, model.shape[0], lambda: model)
-        self.resolved_options = {"min_count": self.miner.min_count, "min_support": None}
+
+    @property
+    def resolved_options(self) -> dict[str, Any]:
+        return {"min_count": self.miner.min_count, "min_support": None}
 
     def __call__(self, cells: Cells) -> dict[str, float]:
         return by_size(self.miner.count(cells))

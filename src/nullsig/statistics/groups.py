@@ -22,6 +22,7 @@ class Modularity:
     """Every matrix gets the same search with the same random numbers, so the test stays exact.
 
     A table's cells are arcs from its rows to its columns, whose directed modularity is Barber's.
+    The search ignores directions, since igraph 1.0's directed one finds far worse groups.
     """
 
     def __init__(self, setting: Setting) -> None:
@@ -40,10 +41,12 @@ class Modularity:
         with _igraph_generator:
             igraph.set_random_number_generator(random.Random(0))
             try:
-                found = graph.community_leiden("modularity", weights, n_iterations=LEIDEN_PASSES)
+                found = graph.as_undirected("each").community_leiden(
+                    "modularity", weights, n_iterations=LEIDEN_PASSES
+                )
             finally:
                 igraph.set_random_number_generator(random)
-        return float(graph.modularity(found.membership, weights))
+        return round(graph.modularity(found.membership, weights), 13) + 0.0
 
 
 class Homophily:

@@ -42,14 +42,14 @@ class NormalModel(BlockModel):
         whole, is_open = pose_problem(data, blocks)
         free = _without_constant_lines(whole, np.flatnonzero(is_open))
         cells, values = whole.only(free), whole.totals[free]
+        # A common offset changes nothing in the model, and would swamp the squares.
+        centre = values.mean() if len(free) and abs(values.mean()) > values.std() else 0
+        values = values - centre
         families, totals = np.array(cells.families, np.uint32), np.array([values, values**2])
         problem = PairProblem(_moments, cells.cells, families, totals, u_is_log_odds=False)
-        n_cells, squares = problem.sums(problem.cells, totals[1])
-        u, t, trace = solve(
-            problem, 0 * values, -(n_cells[families] / squares[families]).sum(0) / 4
-        )
+        u, t, trace = solve(problem, *_start(families, values))
         means, deviations = whole.totals.astype(np.float64), np.zeros(blocks.n_blocks)
-        means[free], deviations[free] = u / (-2 * t), (-2 * t) ** -0.5
+        means[free], deviations[free] = centre + u / (-2 * t), (-2 * t) ** -0.5
         labels = data.row_labels, data.column_labels
         return cls(data.constraints, blocks, *labels, trace, means, deviations)
 
@@ -92,6 +92,17 @@ def _without_constant_lines(problem: "Problem", free: NDArray) -> NDArray:
             break
         free = free[varies]
     return free
+
+
+def _start(families: NDArray, values: NDArray) -> tuple[NDArray, NDArray]:
+    """The exact fit to the rows alone or to the columns alone, whichever explains more."""
+    fits = []
+    for lines in families:
+        sizes = np.bincount(lines)[lines]
+        means = np.bincount(lines, values)[lines] / sizes
+        fits.append((means, np.bincount(lines, (values - means) ** 2)[lines] / sizes))
+    means, variances = min(fits, key=lambda fit: np.log(fit[1]).sum())
+    return means / variances, -0.5 / variances
 
 
 def _moments(u: NDArray, t: NDArray) -> "Moments":

@@ -87,6 +87,7 @@ def _run(
     of_columns = (columns.n_trading + 1) / (rows.n_trading + columns.n_trading + 2)
     chance_of_rows = min(max(of_columns, LEAST_CHANCE), 1 - LEAST_CHANCE)
     for number in range(first_round, stop):
+        # Paths stand only between two rounds, so that a run reads the same backwards.
         for _ in range(n_paths if number else 0):
             move_along_path(stream, graph, rules, work.path)
         side = rows if next_unit(stream) < chance_of_rows else columns

@@ -51,7 +51,7 @@ def trade(stream: Stream, graph: Graph, rules: Rules, work: TradeBuffers, a: int
     if n_shared:
         held = graph.weight[work.shared_a[pivot]], graph.weight[work.shared_b[pivot]]
     swaps_first, most = next_coin(stream), min(2 * min(n_a, n_b), FEW_EXCHANGES + n_others)
-    for half in range(2):
+    for half in range(2):  # in either order, so that the trade is reversible
         if half != swaps_first:
             held = _swap_shared(stream, graph, rules.least, work, n_others, held)
         elif most:

@@ -49,6 +49,9 @@ def traders(
     sums: NDArray, full: float = np.inf, by_size: bool = True, strata: NDArray | None = None
 ) -> Traders:
     """Empty and full lines never change, and would only waste their partner's turn."""
+    if sums.dtype.kind == "f":  # real totals that differ only by rounding must keep one order
+        mantissas, exponents = np.frexp(sums)
+        sums = np.ldexp(np.round(mantissas * 2**32), exponents - 32)
     strata = np.zeros(len(sums), np.int8) if strata is None else strata
     trading = (sums > 0) & (sums < full) & (strata >= 0)
     lines = np.lexsort((-sums * by_size, strata * trading, ~trading)).astype(np.uint32)
