@@ -35,7 +35,7 @@ def time_sample(data, min_count, scorer):
     cells = as_dataset(next(iter(nullsig.swap_samples(data, 1, seed=1)))).cells
     job = cells, min_count, Budget()
     counts, best = MINER.count_and_best(*job, scorer)
-    assert best == scorer.score(MINER.collect(*job))[1].min()
+    assert best.min() == scorer.score(MINER.collect(*job))[1].min()
     plain, scored = best_seconds(
         partial(MINER.count, *job), partial(MINER.count_and_best, *job, scorer), repeats=9
     )

@@ -59,7 +59,8 @@ def test_the_bound_loses_no_best_score(n_strata, min_count):
     scorer = scorer_for(model, data.shape)
     for sample in nullsig.swap_samples(data, 4):
         cells = as_datasets(sample, {}).cells
-        scores = scorer.score(NATIVE.collect(cells, min_count, Budget()))[1]
+        found = NATIVE.collect(cells, min_count, Budget())
+        scores = scorer.score(found)[1]
         best = NATIVE.count_and_best(cells, min_count, Budget(), scorer)[1]
         assert best.tolist() == best_by_class(np.diff(found.indptr), scores).tolist()
         assert best.min() < 0
