@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from nullsig.analysis.api import significance as significance
     from nullsig.analysis.groups import GroupResults as GroupResults
     from nullsig.analysis.result import Result as Result
+    from nullsig.associations.api import independence_test as independence_test
+    from nullsig.associations.api import odds_ratio as odds_ratio
     from nullsig.data.dataset import Dataset as Dataset
     from nullsig.errors import NullsigError as NullsigError
     from nullsig.io.api import read as read
@@ -17,7 +19,6 @@ if TYPE_CHECKING:
     from nullsig.mining.api import count_closed as count_closed
     from nullsig.models.constrained.model import ConstrainedModel as ConstrainedModel
     from nullsig.models.loglinear.model import fit_loglinear as fit_loglinear
-    from nullsig.models.loglinear.model import independence_test as independence_test
     from nullsig.models.loglinear.model import select_loglinear as select_loglinear
     from nullsig.models.maxent.fit import fit as fit
     from nullsig.models.maxent.fit import fit_degrees as fit_degrees
@@ -51,8 +52,9 @@ _MODULE_OF = {
     "fit_degrees": "models.maxent.fit",
     "fit_loglinear": "models.loglinear.model",
     "fit_margins": "models.maxent.fit",
-    "independence_test": "models.loglinear.model",
+    "independence_test": "associations.api",
     "load_model": "models.maxent.model",
+    "odds_ratio": "associations.api",
     "read": "io.api",
     "score_itemset": "patterns.api",
     "score_tile": "patterns.api",

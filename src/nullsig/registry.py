@@ -28,7 +28,7 @@ class FormatEntry(NamedTuple):
 _COLUMNS = {"separator", "header", "sheet", "columns", "ignore_columns", "where"}
 _GROUPS = {"strata", "by"}
 _LABELLED = _COLUMNS | _GROUPS | {"label_column"}
-_CATEGORICAL = _LABELLED | {"count_column"}
+_CATEGORICAL = _LABELLED | {"count_column", "missing", "incomplete"}
 _TABLE = _LABELLED | {"absent"}
 _EDGES = _COLUMNS | {"source_column", "target_column", "value_column", "missing"}
 _LONG = _COLUMNS | _GROUPS | {"row_column", "item_column", "value_column", "item_labels", "missing"}
@@ -38,6 +38,7 @@ FORMATS = {
         "graph:read_graph", "graph:is_graph", _GROUPS | {"label_column", "value_column"}
     ),
     "categorical": FormatEntry("categorical:read_categorical", "detect:records", _CATEGORICAL),
+    "crosstab": FormatEntry("cross_table:read_cross_table", keys=_LABELLED | {"missing"}),
     "edges": FormatEntry("edges:read_edges", "detect:edges", _EDGES),
     "long": FormatEntry("long:read_long", "detect:long_table", _LONG),
     "baskets": FormatEntry("baskets:read_baskets", "detect:baskets", _TABLE),
@@ -85,7 +86,7 @@ NAMED_MODELS = ("independence", "saturated")
 
 
 def is_formula(name: str) -> bool:
-    return name in NAMED_MODELS or any(sign in name for sign in "*+:^")
+    return name in NAMED_MODELS or any(sign in name for sign in "*+:^~(")
 
 
 def null_entry(name: str) -> NullEntry:
@@ -231,6 +232,7 @@ STATISTICS = {
         "Deviance from independence",
         "the deviance of the records from mutual independence",
         *RECORDS,
+        upper_tail_only=True,
     ),
     "triangles": StatisticEntry(
         "networks:triangles", "Triangles", "the number of triangles", *NETWORK

@@ -92,10 +92,10 @@ def test_the_diagnostic_tells_a_short_chain_from_a_mixed_one():
 
 def test_bms1_mixes_at_the_default_rounds(real_data):
     data = nullsig.read(real_data / "BMS1.txt")
-    mixing = mixing_of(data, min_count=36)
+    mixing = mixing_of(data, min_count=36, statistics="closed_itemsets")
     assert mixing.mixed
     assert mixing.statistic.after_run == pytest.approx(7200, abs=3.5 * 580 / np.sqrt(30))
-    assert not mixing_of(data, min_count=36, swap_rounds=9).mixed
+    assert not mixing_of(data, min_count=36, statistics="closed_itemsets", swap_rounds=9).mixed
 
 
 @pytest.mark.parametrize(
@@ -107,7 +107,9 @@ def test_bms1_mixes_at_the_default_rounds(real_data):
 )
 def test_null_totals_equal_an_independent_trials(real_data, file, min_count, samples, expected):
     data = nullsig.read(real_data / file)
-    rows = nullsig.significance(data, null=list(expected), samples=samples, min_count=min_count)
+    rows = nullsig.significance(
+        data, "closed_itemsets", list(expected), samples=samples, min_count=min_count
+    )
     for row in rows[rows.part == "total"].itertuples():
         mean, sd = expected[row.null]
         assert row.null_mean == pytest.approx(mean, abs=sd)

@@ -148,7 +148,6 @@ def with_column(values):
         (with_column([1, 2, 2, 1, "1.0", 2]), {}, "'1' (line 2) and '1.0' (line 6)"),
         (with_column(np.arange(200) % 15 / 4), {}, "--ignore-columns x"),
         (with_column(range(100, 130)), {}, "column 'x' is continuous"),
-        ("hair,brown,blue\nblack,68,20\nred,26,17\n", {}, "column 'brown' is continuous"),
         (TABLE.replace("3", "-3"), {}, "line 2, column 'Freq': the count '-3' is negative"),
         (TABLE.replace("3", "2.5"), {}, "'2.5' is not a plain whole number"),
         (TABLE.replace("3", "3.000"), {}, "thousands"),

@@ -185,7 +185,6 @@ def test_records_get_their_strata_in_every_term(saved):
         (MATRIX, {"known": "a,b,c"}, "no row holds all of 'a', 'b', 'c'"),
         (MATRIX, {"known": "a"}, "two items or more"),
         (MATRIX, {"known": "absent.tsv"}, "known: absent.tsv"),
-        (RECORDS, {"format": "categorical", "missing": "NA"}, "missing does not apply"),
     ],
 )
 def test_a_mistake_is_named(saved, text, keys, message):

@@ -93,7 +93,7 @@ def test_where(links, where, total):
         ("qty > 99", "no line is left"),
         ("code > 1", "line 6, column 'code': 'NA' cannot be compared"),
         ("land > France", "needs a number or a date"),
-        ("name != code", "two columns"),
+        ("name < code", "Two columns"),
         ("qtty > 0", "Did you mean 'qty'"),
     ],
 )

@@ -92,3 +92,39 @@ def test_a_sample_is_written_as_records_only_while_it_is_records(tmp_path):
     cells = data.cells._replace(indices=np.array([0, 1, 1, 2], np.int32))
     lines = write_like(data, cells, tmp_path / "b").read_text().split()
     assert lines == [",colour=blue,colour=red,size=s", "p,1,1,0", "q,0,1,1"]
+
+
+CROSS = "hair\\eye,blue,brown,green,Total\ndark,20,68,5,93\nfair,94,7,16,117\nTotal,114,75,21,210\n"
+
+
+@pytest.mark.parametrize("format", ["categorical", "crosstab"])
+def test_a_cross_table_is_read_as_its_records(tmp_path, format):
+    (tmp_path / "t.csv").write_text(CROSS)
+    data = nullsig.read(tmp_path / "t.csv", format=format)
+    assert data.variables == [("hair", ["dark", "fair"]), ("eye", ["blue", "brown", "green"])]
+    assert data.frequencies.counts.tolist() == [20, 68, 5, 94, 7, 16]
+    records = pd.DataFrame(data.frequencies.levels.T.repeat(data.frequencies.counts, axis=0))
+    again = as_records(pd.crosstab(records[0].rename("hair"), records[1].rename("eye")))
+    assert again.frequencies.counts.tolist() == [20, 68, 5, 94, 7, 16]
+
+
+@pytest.mark.parametrize(
+    "text", [",x,y\nx,NA,3\ny,4,5\n", "a,b,n\nx,x,NA\nx,y,3\ny,x,4\ny,y,5\n"], ids=["cross", "long"]
+)
+def test_a_missing_count_is_a_structural_zero(tmp_path, text):
+    (tmp_path / "t.csv").write_text(text)
+    data = nullsig.read(tmp_path / "t.csv", format="categorical", missing="NA")
+    assert (data.impossible.tolist(), data.shape[0]) == ([[True, False], [False, False]], 12)
+
+
+def test_cells_that_a_frequency_table_leaves_out_are_named():
+    with pytest.warns(UserWarning, match="No line gives 1 of the 4 cells"):
+        as_records(pd.DataFrame({"a": list("xxy"), "b": list("uvu"), "n": [3, 4, 5]}))
+
+
+def test_incomplete_records_are_asked_about_dropped_or_kept():
+    frame = pd.DataFrame({"a": ["x", "y", None, "x", "z"], "b": ["u", "v", "u", "v", "NA"]})
+    with pytest.raises(InputError, match="2 of 5 records are incomplete"):
+        as_records(frame)
+    assert as_records(frame, incomplete="drop").column_labels == ["a=x", "a=y", "b=u", "b=v"]
+    assert as_records(frame, incomplete="level").shape == (5, 7)

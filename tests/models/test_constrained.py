@@ -43,7 +43,7 @@ def assert_is_the_maxent_fit(matrix, kind, keys):
 
 @pytest.mark.parametrize("case", CONSTRAINED_CASES, ids=lambda case: case["name"])
 def test_the_listed_cases(case):
-    keys = case["keys"]
+    keys = {key: value for key, value in case["keys"].items() if key != "null"}
     assert_is_the_maxent_fit(np.array(case["matrix"]), Kind(network=keys.get("network")), keys)
 
 

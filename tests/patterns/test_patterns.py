@@ -64,6 +64,15 @@ def test_near_copies_are_reported_once_as_rows_and_hide_nothing():
     assert found.tiles.itemset.tolist() == [[0, 1]]
 
 
+@pytest.mark.parametrize(("n_rows", "n_items"), [(20, 8), (30, 10)])
+def test_a_long_bundle_is_a_tile_and_its_supersets_are_no_copied_rows(n_rows, n_items):
+    cells = np.random.default_rng(0).random((1000, 60)) < 0.1
+    cells[:n_rows, :n_items] = True
+    found = nullsig.find_patterns(cells, samples=99)
+    assert found.tiles.itemset.tolist() == [list(range(n_items))]
+    assert not len(found.similar_rows)
+
+
 def test_each_rule_beats_the_shorter_ones_and_no_independent_item_is_in_one(table, found):
     assert found.rules.antecedents.map(len).max() > 1
     for rule in found.rules.itertuples():

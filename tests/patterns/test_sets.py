@@ -45,6 +45,29 @@ def test_a_clear_pair_with_any_third_item_is_no_set(tumours):
     assert sets_of(cells).p_adjusted.min() > 0.05
 
 
+def test_items_of_which_every_row_has_all_but_one_are_no_set():
+    rng = np.random.default_rng(3)
+    cells = rng.random((600, 12)) < 0.6
+    cells[:, :4] = rng.integers(4, size=(600, 1)) != np.arange(4)
+    sets = nullsig.analyse(cells, statistics="c_score", samples=99).sets
+    assert (sets.covered > sets.expected).all()
+    assert not any(set(items) <= {0, 1, 2, 3} for items in sets["items"])
+
+
+def test_items_that_only_share_one_that_they_avoid_are_no_set():
+    rng = np.random.default_rng(2)
+    cells = rng.random((600, 60)) < 0.08
+    cells[:, 0] = rng.random(600) < 0.5
+    cells[:, 1:5] = ~cells[:, :1] & (rng.random((600, 4)) < 0.5)
+    assert not (sets_of(cells).p_adjusted <= 0.05).any()
+
+
+@pytest.mark.parametrize("keys", [{"by": np.arange(300) % 2}, {"patterns": False}])
+def test_a_named_set_is_never_ignored(tumours, keys):
+    with pytest.raises(ConfigError, match="sets: "):
+        nullsig.analyse(tumours, sets=[["g1", "typo", "g2"]], min_count=20, **keys)
+
+
 def test_sets_that_strata_explain_are_not_flagged(tumours):
     subtype = tumours[PLANTED].to_numpy() @ np.arange(1, 5)
     assert not (sets_of(tumours, strata=subtype).p_adjusted <= 0.05).any()

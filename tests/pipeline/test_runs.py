@@ -56,7 +56,9 @@ def test_the_pipeline_gives_the_librarys_patterns(finished):
     for name in PATTERNS:
         found = read_table(finished / f"results/shop/{name}.tsv")
         assert len(found)
-        for column in found.columns.intersection(["itemset", "antecedents", "consequents"]):
+        for column in found.columns.intersection(
+            ["itemset", "antecedents", "consequents", "often_with"]
+        ):
             found[column] = found[column].map(json.loads)
         for column in found.columns.intersection(["item_a", "item_b"]):
             assert not found[column].str.startswith("=").any()
@@ -75,7 +77,8 @@ def test_the_library_writes_the_pipelines_files(finished, tmp_path):
 
 
 def test_saved_samples_are_the_ones_that_were_counted(finished):
-    values = read_table(finished / "results/shop/null_samples.tsv").query("part == 'total'")
+    values = read_table(finished / "results/shop/null_samples.tsv")
+    values = values.query("statistic == 'closed_itemsets' and part == 'total'")
     files = sorted(finished.glob("results/shop/samples/*/sample_*"))
     assert len(files) == 4
     for file in files:
@@ -99,7 +102,7 @@ def test_the_report_is_self_contained_and_labels_stay_text(finished):
     assert page.count("<script") == 1
     assert "&lt;script&gt;" in page
     assert all(link.startswith(("data:", "#")) for link in re.findall('(?:src|href)="(.*?)"', page))
-    assert page.count("<img") == len(list(finished.glob("results/shop/figures/*.png"))) == 4
+    assert page.count("<img") == len(list(finished.glob("results/shop/figures/*.png"))) == 6
 
 
 @pytest.mark.slow

@@ -173,7 +173,8 @@ class Plan:
             return Keys(hash_of(keys | {"cases": None}), hash_of(keys), {})
         keys = {k: value for k, value in self.datasets[name].items() if k not in KEYS_OF_NO_RESULT}
         if keys["min_count"] is None and keys["min_support"] is None:
-            keys["max_itemsets"] = self.datasets[name]["max_itemsets"]  # it bounds the choice
+            for key in ("max_itemsets", "max_memory_mb"):  # they bound the choice
+                keys[key] = self.datasets[name][key]
         files, tables = self.input_hashes(name), dict.fromkeys(_keys_of_tables(keys))
         # Only the content of a file counts, so a project can be moved.
         keys["statistics"] = [re.sub(r".*/(?=.*:)", "", each) for each in keys["statistics"] or []]

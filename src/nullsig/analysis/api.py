@@ -21,6 +21,7 @@ from nullsig.config.run import check_name, group_name
 from nullsig.data.dataset import Dataset
 from nullsig.errors import ConfigError
 from nullsig.io.api import as_datasets, for_each_level, read
+from nullsig.io.frame import RECORD_KEYS
 from nullsig.patterns.api import binary_table
 from nullsig.registry import ITEMSETS, default_nulls
 
@@ -60,6 +61,7 @@ def analyse(
     sets: Any = None,
     all_itemsets: bool = False,
     models: str | Sequence[str] | None = None,
+    tests: str | Sequence[str] | None = None,
     select: str | None = None,
     save_samples: int = 0,
     swap_rounds: int | None = None,
@@ -103,7 +105,7 @@ def analyse(
         Threads that draw samples, or -1 for all cores. They call your statistics at the same time.
     min_count, min_support : int or float, optional
         The fewest rows that an itemset must be in, as a number or as a share. By default it is
-        chosen from the totals.
+        chosen from the totals, and raised if the data has millions of itemsets.
     patterns : bool
         Whether to test the single itemsets and pairs of a binary table, or cells of weighted data.
     control : {'fwer', 'fdr'}
@@ -117,6 +119,8 @@ def analyse(
         List every closed itemset, and not only the significant ones and the next 20,000.
     models : str or list of str, optional
         Log-linear models to test on categorical records, such as `A*B + B*C`.
+    tests : str or list of str, optional
+        Statements to test exactly on categorical records, such as `death ~ treatment | age`.
     select : {'bic', 'aic'}, optional
         Also select a decomposable model. Without `models`, the default is `bic`.
     save_samples : int
@@ -348,7 +352,8 @@ def _datasets(data: Any, keys: dict[str, Any]) -> Dataset | dict[str, Dataset]:
     reading = {key: keys[key] for key in ReadOptions.model_fields if key in keys}
     if isinstance(data, str | PathLike):
         return read(data, **reading)
-    if misplaced := reading.keys() - {*KindOptions.model_fields, *KnowledgeOptions.model_fields}:
+    any_data = {*KindOptions.model_fields, *KnowledgeOptions.model_fields, *RECORD_KEYS}
+    if misplaced := reading.keys() - any_data:
         raise ConfigError(f"{min(misplaced)}: this key says how to read a file. Give a path.")
     return as_datasets(data, reading)
 

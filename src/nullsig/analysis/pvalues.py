@@ -33,6 +33,11 @@ class Row(NamedTuple):
     exact: bool
     verdict: str
 
+    @property
+    def is_constant(self) -> bool:
+        """Every sample has the data's value, so the line tests nothing."""
+        return self.p_greater == self.p_less == 1
+
 
 def smallest_p(samples: int) -> float:
     return min(2 / (samples + 1), 1.0)

@@ -38,8 +38,9 @@ class Result:
         The non-zero cells or links of weighted data, those most clearly too heavy first.
     backbone : DataFrame or None
         A weighted network's significant links, as `source`, `target` and `weight`.
-    loglinear : DataFrame or None
-        The log-linear models of categorical records.
+    associations, loglinear, nested_models : DataFrame or None
+        Of categorical records: which variables depend on each other, the log-linear models, and
+        the tests of each model against those that contain it.
     null_samples : DataFrame
         Each sample's statistics.
     verdict : str
@@ -87,7 +88,7 @@ class Result:
     backbone = property(lambda self: self.table("backbone"))
     loglinear = property(lambda self: self.table("loglinear"))
     null_samples = property(lambda self: self.table("null_samples"))
-    # No analysis makes this table yet.
+    nested_models = property(lambda self: self.table("nested_models"))
     associations = property(lambda self: self.table("associations"))
 
     def table(self, name: str) -> pd.DataFrame | None:

@@ -155,8 +155,17 @@ class Analysis:
                 self.null_samples[place] = each._replace(most_samples=options.comparison_samples)
         for each in self.null_samples if verdict else []:
             each.others.extend(self._cross_checks(each))
-        if verdict and (data.variables or options.models or options.select):
-            from nullsig.patterns.loglinear import LoglinearAccumulator
+        others = [other for each in self.null_samples for other in each.others]
+        if (
+            verdict
+            and options.sets
+            and not any(isinstance(each, PairAccumulator) for each in others)
+        ):
+            raise ConfigError(
+                "sets: these need a binary table, `patterns: true` and a null such as `swap`."
+            )
+        if verdict and (data.variables or options.models or options.select or options.tests):
+            from nullsig.associations.accumulator import LoglinearAccumulator
 
             in_full = max(self.null_samples, key=lambda each: each.most_samples)
             in_full.others.append(LoglinearAccumulator(data, self.options))

@@ -84,6 +84,22 @@ class Summary(NamedTuple):
         return self.excerpts.get("loglinear")
 
     @property
+    def associations(self) -> dict[str, Any] | None:
+        return self.models and self.models["associations"]
+
+    @property
+    def grants_no_association(self) -> bool:
+        """Whether these are records whose combinations of levels mostly restate their pairs."""
+        return bool(self.associations) and all(
+            each.null == "independence" for each in self.comparisons if each.decides
+        )
+
+    @property
+    def leading_tiles(self) -> list[dict[str, Any]]:
+        tiles = self.itemsets["tiles"] if self.itemsets else []
+        return [each for each in tiles if not self.grants_no_association or each["beyond_pairs"]]
+
+    @property
     def kind(self) -> Kind:
         return Kind(*(self.dataset[key] for key in Kind._fields))
 

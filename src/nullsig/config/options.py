@@ -167,7 +167,8 @@ class MinerOptions(BudgetOptions):
 
 class MiningOptions(MinerOptions):
     min_count: Whole | None = Field(None, ge=1)
-    """The fewest rows that an itemset must be in. By default it is chosen from the margins."""
+    """The fewest rows that an itemset must be in. By default it is chosen from the totals, and
+    raised if the data has millions of itemsets."""
 
     min_support: Decimal | None = Field(None, gt=0)
     """The same as a share of all rows, rounded up: 0.28 of 25 rows is 7."""
@@ -276,6 +277,9 @@ class PatternOptions(Options):
 class ModelOptions(Options):
     models: CommaList | None = None
     """Log-linear models to fit and test on categorical records, such as `A*B + B*C`."""
+
+    tests: CommaList | None = None
+    """Statements to test on categorical records, such as `death ~ treatment | age + sex`."""
 
     select: Literal["bic", "aic"] | None = None
     """Also select a decomposable model stepwise. Without `models`, the default is `bic`."""

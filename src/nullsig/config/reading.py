@@ -45,7 +45,8 @@ class KnowledgeOptions(Options):
 
     missing: list[str] | None = None
     """The words that mark a cell as not observed or impossible, such as `NA`. `''` is the blank.
-    Such cells are 0 in the data and in every sample."""
+    Such cells are 0 in the data and in every sample. In a frequency table they are structural
+    zeros, and `unlisted` stands for the cells that have no line."""
 
     known: list[list[str]] | str | None = None
     """Itemsets that samples keep, or in a network groups of nodes whose links stay: lists, text
@@ -123,6 +124,10 @@ class ReadOptions(KnowledgeOptions, KindOptions):
     count_column: str | None = None
     """The column of a categorical frequency table with the counts: its name, its position from 1,
     or `none`. By default a last column named `Freq`, `count` or `n`."""
+
+    incomplete: Literal["drop", "level"] | None = None
+    """What becomes of categorical records with a missing value: leave them out, or give them the
+    level `missing`. By default nullsig asks."""
 
     columns: CommaList | None = None
     """Read only these columns of the file, given by name or by position from 1."""

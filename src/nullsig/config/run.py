@@ -32,7 +32,13 @@ CASE_NAMES = [
         for shape in ("table", "undirected", "undirected_loops", "directed", "directed_loops")
     ),
     *("sparse_table", "poisson_table"),
-    *("records_independent", "records_chain", "records_cycle"),
+    *(
+        "records_independent",
+        "records_chain",
+        "records_cycle",
+        "records_zeros",
+        "records_statement",
+    ),
     *(f"{key}_{shape}" for key in ("strata", "missing", "known") for shape in CONSTRAINED_SHAPES),
     *(
         f"{key}_{cells}"

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from nullsig.data.archive import pack, read_archive, unpack, write_archive
 from nullsig.data.cells import Cells, Kind
 from nullsig.data.constraints import Constraints
+from nullsig.data.frequencies import Frequencies, Variable
 from nullsig.data.knowledge import Knowledge, Strata, fixed_cells
 
 if TYPE_CHECKING:
@@ -44,11 +45,8 @@ def _from_json(stored: Any) -> Hashable:
 
 
 LABELS_SHOWN = 5
-
-
-class Variable(NamedTuple):
-    name: str
-    levels: list[str]
+CAUTION = "Caution: "
+"""Opens a note that changes how a result is to be read. The verdict repeats it."""
 
 
 class Group(NamedTuple):
@@ -76,6 +74,8 @@ class Dataset:
     """A sentence for each thing that was inferred, dropped or merged."""
     variables: Sequence[Variable] = field(default=(), repr=False)
     """For categorical records, whose columns are each variable's levels in turn."""
+    impossible: NDArray[np.bool_] | None = field(default=None, repr=False)
+    """Their structural zeros, with an axis for each variable."""
     path: Path | None = field(default=None, repr=False)
     """The file that it was read from, if any. Then come its hash, and the keys that were set."""
     sha256: str | None = field(default=None, repr=False)
@@ -84,6 +84,8 @@ class Dataset:
     """Further columns, with a value or None for each row."""
     knowledge: Knowledge = field(default=Knowledge(), repr=False)
     group: Group | None = field(default=None, repr=False)
+    other_items: Sequence[str] = field(default=(), repr=False)
+    """Those of the larger dataset that this group lacks."""
 
     @cached_property
     def matrix(self) -> "csr_array":
@@ -125,6 +127,21 @@ class Dataset:
             fixed=fixed_cells(self.matrix, self.knowledge, bool(self.kind.network)),
             n_missing=self.count_once(missing) if missing else 0,
             known=known,
+        )
+
+    @cached_property
+    def frequencies(self) -> Frequencies:
+        """Of categorical records. A run of equal records is one line."""
+        items = self.cells.indices.reshape(self.cells.n_rows, len(self.variables))
+        starts = np.flatnonzero(np.append(True, (items[1:] != items[:-1]).any(axis=1)))
+        sizes = [len(variable.levels) for variable in self.variables]
+        levels = (items[starts] - np.cumsum([0, *sizes[:-1]])).T
+        return Frequencies(
+            self.variables,
+            np.ascontiguousarray(levels, np.min_scalar_type(max(sizes))),
+            np.diff(starts, append=len(items)),
+            self.impossible,
+            self.knowledge.strata.name if self.knowledge.strata else None,
         )
 
     def counted_cells(self) -> tuple[NDArray, NDArray, NDArray]:
@@ -198,7 +215,7 @@ def save_dataset(data: Dataset, path: Path | str) -> None:
     """Hand a dataset from one pipeline job to the next. The layout is private."""
     header: dict[str, Any] = {
         key: getattr(data, key)
-        for key in ("kind", "format", "name", "notes", "variables", "sha256")
+        for key in ("kind", "format", "name", "notes", "variables", "sha256", "other_items")
     }
     header |= {
         "rows": labels_to_json(data.row_labels),
@@ -206,7 +223,7 @@ def save_dataset(data: Dataset, path: Path | str) -> None:
         "attributes": data.attributes,
         "known": data.knowledge[2:],
     }
-    arrays: dict[str, NDArray] = {}
+    arrays: dict[str, NDArray] = {} if data.impossible is None else {"impossible": data.impossible}
     pack("cells", data.cells, header, arrays)
     pack("strata", data.knowledge.strata, header, arrays)
     pack("missing", data.knowledge.missing, header, arrays)
@@ -223,6 +240,10 @@ def load_dataset(path: Path | str) -> Dataset:
         labels_from_json(header["columns"]),
         kind=Kind(*header["kind"]),
         variables=[Variable(*variable) for variable in header["variables"]],
+        impossible=arrays.get("impossible"),
         knowledge=Knowledge(strata, missing, *header["known"]),
-        **{key: header[key] for key in ("format", "name", "notes", "sha256", "attributes")},
+        **{
+            key: header[key]
+            for key in ("format", "name", "notes", "sha256", "attributes", "other_items")
+        },
     )

@@ -11,6 +11,7 @@ from numpy.random import Generator
 
 from nullsig.analysis.api import find_patterns, run_analysis, significance
 from nullsig.analysis.steps import Analysis
+from nullsig.associations.api import independence_test, odds_ratio
 from nullsig.config.options import AnalysisOptions
 from nullsig.config.run import CalibrationOptions
 from nullsig.data.cells import Kind
@@ -23,10 +24,11 @@ from nullsig.experiments.synthetic import (
     draw_matrix,
     draw_records,
     draw_single_counts,
+    draw_small_strata,
     draw_sparse_counts,
     draw_with_zeros,
 )
-from nullsig.io.api import as_dataset, as_datasets
+from nullsig.io.api import as_dataset, as_datasets, as_records
 from nullsig.models.loglinear.model import fit_loglinear
 from nullsig.registry import ITEMSETS
 
@@ -84,6 +86,14 @@ def _case(name: str) -> Case:
         return _fill_case(*others)
     if first in ("within", "over"):
         return _permuted_case(first, others[0])
+    if name == "records_zeros":
+        return Case(
+            "categorical records, with structural zeros",
+            _with_zeros,
+            partial(_test_records, "a*b + b*c + c*d"),
+        )
+    if name == "records_statement":
+        return Case("categorical records, in many small strata", _small_strata, _test_statement)
     if first == "records":
         terms = RECORD_TERMS[others[0]]
         formula = " + ".join(map("*".join, terms)) or "independence"
@@ -154,6 +164,30 @@ def _permuted_case(how: str, form: str) -> Case:
         f"{kind}, with a long tail",
         lambda rng, strength: as_dataset(draw_in_any_order(null, kind, rng, strength), *kind[:2]),
         partial(_test_weights, null, "modularity" if how == "over" else "covariation"),
+    )
+
+
+def _with_zeros(rng: Generator, strength: float) -> Dataset:
+    """Records that are kept unless they fall in an impossible cell."""
+    table = (
+        draw_records(RECORD_TERMS["chain"], rng, strength)
+        .groupby(list("abcd"), observed=False)
+        .size()
+    )
+    table = table.reset_index(name="Freq")
+    codes = table[list("abcd")].astype(int)
+    return as_records(table, missing=((codes.a + codes.b + codes.d) % 4 == 0).to_numpy())
+
+
+def _small_strata(rng: Generator, strength: float) -> Dataset:
+    return as_records(draw_small_strata(rng, strength))
+
+
+def _test_statement(data: Dataset, keys: dict[str, Any]) -> Iterator[Outcome]:
+    test = independence_test(data, "a", "b", "stratum", **keys)
+    yield Outcome("a ~ b | stratum", "independence_test", True, test.p_value)
+    yield Outcome(
+        "a ~ b | stratum", "odds_ratio", False, odds_ratio(data, "a", "b", "stratum").p_value
     )
 
 

@@ -61,7 +61,8 @@ def draw_in_any_order(null: str, kind: Kind, rng: Generator, strength: float) ->
     if kind.signed:
         return effects * (rng.standard_t(3, shape) + np.log(_blocks(shape, strength)))
     weights = rng.lognormal(0, 1, shape) * _blocks(shape, strength)
-    is_filled = rng.random(shape) < effects / (2 + effects)
+    odds = effects / 2 * (1 if null == "over_links" else _blocks(shape, strength))
+    is_filled = rng.random(shape) < odds / (1 + odds)
     return _as_kind(weights * is_filled * (1 if null == "over_links" else effects), kind)
 
 
@@ -113,6 +114,16 @@ def draw_records(terms: list[str], rng: Generator, strength: float) -> pd.DataFr
     weights = reduce(np.multiply, factors)
     drawn = rng.choice(len(cells), RECORDS, p=weights / weights.sum())
     return cells.iloc[drawn].reset_index(drop=True).astype("category")
+
+
+def draw_small_strata(rng: Generator, strength: float) -> pd.DataFrame:
+    """Both variables depend on the stratum. Within each, `strength` is their odds ratio."""
+    stratum = rng.integers(RECORDS // 5, size=RECORDS)
+    odds = np.exp(rng.normal(size=RECORDS // 5))[stratum]
+    a = rng.random(RECORDS) < odds / (1 + odds)
+    odds *= strength ** (a - 0.5)
+    b = rng.random(RECORDS) < odds / (1 + odds)
+    return pd.DataFrame({"a": a, "b": b, "stratum": stratum}).astype("category")
 
 
 def _as_kind(cells: NDArray, kind: Kind) -> NDArray:

@@ -16,12 +16,13 @@ from nullsig._text import counted
 from nullsig.config.options import checked_keywords
 from nullsig.config.reading import KindOptions, ReadOptions
 from nullsig.data.dataset import Dataset
+from nullsig.data.frequencies import Frequencies
 from nullsig.errors import InputError
 from nullsig.io.attributes import Attributes, AttributeTable, find_attribute, value_of
 from nullsig.io.build import build_dataset
 from nullsig.io.documents.collection import content_sha256
 from nullsig.io.formats import has_column, read_file
-from nullsig.io.frame import frame_reading, holds_records
+from nullsig.io.frame import RECORD_KEYS, frame_frequencies, frame_reading, holds_records
 from nullsig.io.indexing import occurring
 from nullsig.io.knowledge import split_by, with_knowledge
 from nullsig.io.layout import unknown_label
@@ -55,6 +56,7 @@ def read(
     target_column: str | int | None = None,
     value_column: str | int | None = None,
     count_column: str | int | None = None,
+    incomplete: str | None = None,
     columns: Sequence[str | int] | str | None = None,
     ignore_columns: Sequence[str | int] | str | None = None,
     ignore_items: Sequence[str | int] | str | None = None,
@@ -74,7 +76,7 @@ def read(
     Parameters
     ----------
     path : str or path
-    format : {'baskets', 'matrix', 'long', 'edges', 'graph', 'categorical', 'text'}, optional
+    format : {'baskets', 'matrix', 'long', 'edges', 'graph', 'categorical', 'crosstab', 'text'}
     transpose : bool
         Swap rows and columns. Items are columns.
     domain, network, self_loops
@@ -92,6 +94,8 @@ def read(
         The columns of an edge list where links start and end.
     value_column, count_column : optional
         The column with the weights, or with the counts of a frequency table; or `none`.
+    incomplete : {'drop', 'level'}, optional
+        What becomes of categorical records with a missing value.
     columns, ignore_columns, ignore_items : list, optional
         Read only these columns, or leave out these columns or items.
     where : str, optional
@@ -226,6 +230,9 @@ def as_datasets(data: Any, keys: Mapping[str, Any]) -> Dataset | dict[str, Datas
     attributes, strata, known, by = map(keys.get, ("attributes", "strata", "known", "by"))
     data, own = _without_grouping_columns(data, [strata, by]) if _is_frame(data) else (data, {})
     missing = keys.get("missing")
+    own_keys = {key: keys[key] for key in RECORD_KEYS if keys.get(key) is not None}
+    if own_keys.keys() - {"missing"} or (own_keys and _is_frame(data) and holds_records(data)):
+        data, missing = as_records(data, **own_keys), None
     if _is_frame(data) and _is_frame(missing):
         missing = _aligned(missing, data)
     domain, network, self_loops = map(keys.get, KindOptions.model_fields)
@@ -265,7 +272,7 @@ def as_dataset(
     if reading.variables:
         refuse_other_kinds(options)
     if reading.variables and missing is not None:
-        raise InputError("missing does not apply to categorical records. Leave it out.")
+        raise InputError("missing: for categorical records, give it to `read`.")
     earlier = data.knowledge.missing if isinstance(data, Dataset) else None
     for marks in (earlier and earlier.to_csr(), missing):
         if marks is not None:
@@ -277,7 +284,9 @@ def as_dataset(
             warnings.warn(note, stacklevel=4)
     if isinstance(data, Dataset):
         knowledge = data.knowledge._replace(missing=dataset.knowledge.missing)
-        return replace(dataset, knowledge=knowledge, attributes=data.attributes)
+        return replace(
+            dataset, knowledge=knowledge, attributes=data.attributes, impossible=data.impossible
+        )
     return dataset
 
 
@@ -300,17 +309,18 @@ def _without_grouping_columns(frame: Any, keys: list[Any]) -> tuple[Any, Attribu
     return frame.drop(columns=own), {name: list(map(value_of, frame[name])) for name in own}
 
 
-def as_records(data: Any, count_column: str | None = None) -> Dataset:
+def as_records(data: Any, count_column: str | None = None, **keys: Any) -> Dataset:
     """Check categorical data: a Dataset of it, or a DataFrame of records or of frequencies.
 
     Every column is a variable, but for `count_column`. That is by default a last column named
-    `Freq`, `count` or `n`, and "none" says that there is none.
+    `Freq`, `count` or `n`, and "none" says that there is none. `keys` are other `RECORD_KEYS`.
     """
+    keys["count_column"] = count_column
     if _is_frame(data):
-        return build_dataset(frame_reading(data, count_column), KindOptions(), "data")
+        return build_dataset(frame_reading(data, **keys), KindOptions(), "data")
     if isinstance(data, Dataset) and data.variables:
-        if count_column is not None:
-            raise InputError("A Dataset already has a row for each record. Leave out count_column.")
+        for key in (key for key in keys if keys[key] is not None):
+            raise InputError(f"A Dataset is already read. Give {key} to `read`, or leave it out.")
         return data
     found, hint = type(data).__name__, "Make a DataFrame with a column for each variable."
     if isinstance(data, Dataset):
@@ -318,6 +328,13 @@ def as_records(data: Any, count_column: str | None = None) -> Dataset:
     elif isinstance(data, str | PathLike):
         found, hint = "a path", f"Pass nullsig.read({str(data)!r}, format='categorical')."
     raise InputError(f"Expected categorical records or a frequency table, not {found}. {hint}")
+
+
+def as_frequencies(data: Any, **keys: Any) -> Frequencies:
+    """As `as_records`, in a time that does not grow with the counts."""
+    if _is_frame(data):
+        return frame_frequencies(data, **keys)
+    return as_records(data, **keys).frequencies
 
 
 def _is_frame(data: Any) -> bool:
@@ -336,7 +353,7 @@ def _as_reading(data: Any) -> Reading:
         return graph_reading(data)
     if _is_frame(data):
         if holds_records(data):
-            return frame_reading(data, None)
+            return frame_reading(data)
         return Reading("matrix", _frame_to_csr(data), data.index.tolist(), data.columns.tolist())
     return Reading("matrix", _array_to_csr(data), None, None)
 

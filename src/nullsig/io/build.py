@@ -33,12 +33,13 @@ def build_dataset(reading: Reading, options: KindOptions, name: str) -> Dataset:
     cells, missing = Cells.from_csr(draft.matrix, kind.value_type), draft.missing
     if missing is not None and kind.undirected:
         missing = (missing + missing.T).tocsr()
-    if reading.has_missing:
+    if reading.has_missing and not reading.variables:
         n_missing = 0 if missing is None else missing.nnz
         draft.notes.append(f"Took {counted(n_missing, 'cell')} as missing.")
     return Dataset(
         *(cells, draft.rows, draft.columns, kind, reading.format, name, draft.notes),
         variables=reading.variables,
+        impossible=reading.impossible,
         attributes=reading.attributes,
         knowledge=Knowledge(missing=None if missing is None else Cells.from_csr(missing)),
     )

@@ -1,17 +1,28 @@
 """Categorical data: each line is a record, or a cell of a frequency table with its count."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from nullsig._text import counted
 from nullsig.config.reading import ReadOptions
 from nullsig.errors import InputError
+from nullsig.io.cross_table import holds_cross_table, read_cross_table
 from nullsig.io.document import Document
+from nullsig.io.inference.heuristics import is_text, is_unique
 from nullsig.io.inference.record_columns import level_column, record_layout
 from nullsig.io.layout import Layout
 from nullsig.io.levels import Column
 from nullsig.io.questions import AS_RECORDS, Question, choice
 from nullsig.io.reading import Reading
-from nullsig.io.records import Origin, ask_about_counts, records_reading, refuse_other_kinds
+from nullsig.io.records import (
+    FILE,
+    Lines,
+    Origin,
+    ask_about_counts,
+    records_reading,
+    refuse_other_kinds,
+)
 from nullsig.io.where import apply_where
 
 
@@ -20,6 +31,8 @@ def read_categorical(document: Document) -> Reading:
     _refuse_keys(options)
     layout, count, variables = record_layout(*document.split, options, document.notes)
     _check_lines(layout)
+    if _is_cross_table(layout, count, options):
+        return read_cross_table(replace(document, notes=[]))
     layout = apply_where(layout, options.where, document.notes)
 
     def offer(key: str, value: str, purpose: str) -> str:
@@ -32,12 +45,23 @@ def read_categorical(document: Document) -> Reading:
     if count is None and options.count_column is None:
         ask_about_counts(list(column_at.values()), origin)
     counts = None if count is None else level_column(layout, count)
-    reading = records_reading(columns, counts, layout.row_labels, origin)
+    reading = records_reading(Lines(columns, counts, layout.row_labels, origin, []), options)
     if problem := _odd_line(columns, origin):
         if options.format is None:
             raise Question(f"{problem} Remove it if it is no record, or use:", [AS_RECORDS]).error()
         document.notes.append(f"Kept every line as a record, although {problem}")
     return reading
+
+
+def _is_cross_table(layout: Layout, count: int | None, options: ReadOptions) -> bool:
+    if count is not None or options.count_column or not layout.above.n_rows:
+        return False
+    first, *others = layout.kept if layout.label is None else [layout.label, *layout.kept]
+    body, labels = layout.body, layout.body.column(first)
+    is_labelled = is_unique(labels) and (is_text(body, labels) or not (layout.names or [])[first])
+    if not (is_labelled and others):
+        return False
+    return holds_cross_table(body.values[np.column_stack(list(map(body.column, others)))], FILE)
 
 
 def _odd_line(columns: list[Column], origin: Origin) -> str | None:

@@ -66,7 +66,7 @@ def car_types() -> Reading:
         "period": np.where(cars[:, 5] > 76, "1977-82", "1970-76"),
     }
     note = "The UCI Auto MPG data as mlxtend ships it, cut at 2,800 pounds and 23 miles a gallon."
-    return replace(frame_reading(pd.DataFrame(records), None), notes=[note])
+    return replace(frame_reading(pd.DataFrame(records)), notes=[note])
 
 
 def random_baskets() -> Reading:

@@ -24,6 +24,7 @@ _IMPLIED_BY = {
     "row_column": "long",
     "item_labels": "long",
     "absent": "matrix",
+    "incomplete": "categorical",
 }
 
 
@@ -66,7 +67,7 @@ def _read_document(path: Path, options: ReadOptions, notes: list[str]) -> Readin
     document = open_document(path, options.model_copy(update={"ignore_columns": ignored}), notes)
     name = _choose_format(document)
     _refuse_unheeded(options, FORMATS[name].keys, f"the format {name!r}")
-    if name == "categorical" and options.grouping_columns:
+    if name in ("categorical", "crosstab") and options.grouping_columns:
         document = replace(open_document(path, options, []), notes=notes)
     return _load(FORMATS[name].read)(document)
 

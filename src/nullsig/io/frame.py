@@ -1,29 +1,41 @@
 """Categorical records or frequencies in a pandas DataFrame."""
 
 import unicodedata
-from dataclasses import replace
+import warnings
 from typing import Any
 
 import numpy as np
 
+from nullsig.config.reading import ReadOptions
+from nullsig.data.dataset import CAUTION
+from nullsig.data.frequencies import Frequencies
 from nullsig.errors import InputError
+from nullsig.io.cross_table import cross_table_lines, holds_cross_table
 from nullsig.io.inference.heuristics import COUNT_NAME, INDEX_NAME
 from nullsig.io.layout import unknown_label
-from nullsig.io.levels import Column
+from nullsig.io.levels import Column, merged_column
+from nullsig.io.missing import MARK
 from nullsig.io.reading import Reading
 from nullsig.io.records import (
+    UNLISTED,
+    Lines,
     Origin,
     ask_about_counts,
     holds_counts,
     numbers_the_lines,
     records_reading,
+    tabulate,
 )
 
 _SETTINGS = {
-    "count_column": "as_records(data, count_column={!r})",
+    "count_column": "count_column={!r}",
+    "format": "data.rename_axis(index='A', columns='B'), with its variables' names,",
     "ignore_columns": "data.drop(columns={!r}), as ignore_columns does for a file,",
+    "incomplete": "incomplete={!r}",
     "label_column": "data.set_index({!r})",
 }
+RECORD_KEYS = ("count_column", "incomplete", "missing")
+"""The reading keys that records in a DataFrame take."""
 
 
 def holds_records(frame: Any) -> bool:
@@ -37,7 +49,69 @@ def holds_records(frame: Any) -> bool:
     return n_variables > 0 and all(kind in ("string", "categorical") for kind in kinds)
 
 
-def frame_reading(frame: Any, count_column: Any) -> Reading:
+def frame_reading(frame: Any, **keys: Any) -> Reading:
+    reading = records_reading(*_frame_lines(frame, **keys))
+    _warn_of_cautions(reading.notes)
+    return reading
+
+
+def frame_frequencies(frame: Any, **keys: Any) -> Frequencies:
+    """As `frame_reading`, without a row for each record."""
+    table, _, notes = tabulate(*_frame_lines(frame, **keys))
+    _warn_of_cautions(notes)
+    return table
+
+
+def _warn_of_cautions(notes: list[str]) -> None:
+    """Most calls show no notes. Records that were dropped on request need no warning."""
+    for note in notes:
+        if note.startswith(CAUTION) and UNLISTED in note:
+            warnings.warn(note.removeprefix(CAUTION), stacklevel=5)
+
+
+def _frame_lines(
+    frame: Any, count_column: Any = None, incomplete: Any = None, missing: Any = None
+) -> tuple[Lines, ReadOptions]:
+    """`missing` is words, among which `NA` stands for NaN, or a mask of a frequency table."""
+    mask = np.asarray(missing) if np.asarray(missing).dtype == bool else None
+    options = ReadOptions.parse(
+        {"incomplete": incomplete, "missing": missing if mask is None else None}
+    )
+    words = options.missing or []
+    if Column("", words, np.empty(0)).gaps([]).any():
+        options = options.model_copy(update={"missing": [*words, ""]})
+    lines = _lines(frame, count_column, options.missing or [])
+    if mask is None:
+        return lines, options
+    if lines.counts is None or mask.size != len(lines.counts.codes):
+        raise InputError(
+            "missing: a mask needs a True or False for each count of a frequency table."
+        )
+    return lines._replace(is_impossible=mask.ravel()), options
+
+
+def _cross_table_lines(frame: Any, origin: Origin, markers: list[str]) -> Lines | None:
+    """`pandas.crosstab` names both axes."""
+    is_named = bool(frame.index.name and frame.columns.name)
+    is_labelled = is_named or (frame.index.dtype.kind == "O" and frame.index.is_unique)
+    if (
+        not is_labelled
+        or frame.index.nlevels > 1
+        or any(each.kind not in "iuf" for each in frame.dtypes)
+    ):
+        return None
+    counts = frame.to_numpy(np.float64, na_value=np.nan, copy=True)
+    if not (is_named or holds_cross_table(counts, origin)):
+        return None
+    counts[np.isin(counts, Column("", markers, np.empty(0)).values)] = MARK
+    counts[np.isnan(counts) & ("" in markers)] = MARK
+    rows, columns = (list(map(_spell, axis)) for axis in frame.axes)
+    return cross_table_lines(
+        counts, rows, columns, [_spell(each.name or "") for each in frame.axes]
+    )
+
+
+def _lines(frame: Any, count_column: Any, markers: list[str]) -> Lines:
     if 0 in frame.shape:
         raise InputError(f"The DataFrame has {len(frame)} rows and {frame.shape[1]} columns.")
     is_unnamed = frame.columns.tolist() == list(range(frame.shape[1]))
@@ -50,6 +124,9 @@ def frame_reading(frame: Any, count_column: Any) -> Reading:
         lambda key, value, purpose: f"{_SETTINGS[key].format(value)} {purpose}",
     )
     position = _find_count(frame, columns, count_column)
+    has_no_counts = position is None and count_column is None
+    if has_no_counts and (cross_table := _cross_table_lines(frame, origin, markers)):
+        return cross_table
     count = None if position is None else columns.pop(position)
     if not columns:
         raise InputError("There is no variable beside the counts. Try data.reset_index().")
@@ -65,8 +142,7 @@ def frame_reading(frame: Any, count_column: Any) -> Reading:
         )
     if count is None and count_column is None:
         ask_about_counts(columns, origin)
-    reading = records_reading(columns, count, None if is_numbered else frame.index.tolist(), origin)
-    return replace(reading, notes=[*notes, *reading.notes])
+    return Lines(columns, count, None if is_numbered else frame.index.tolist(), origin, notes)
 
 
 def _find_count(frame: Any, columns: list[Column], stated: Any) -> int | None:
@@ -95,9 +171,7 @@ def _column(name: str, series: Any) -> Column:
         ) from None
     # A missing cell has code -1, and so picks the blank at the end.
     words = [*map(_spell, values), *[""] * bool((codes < 0).any())]
-    distinct = {word: at for at, word in enumerate(dict.fromkeys(words))}
-    merged = np.array([distinct[word] for word in words], np.int32)[codes]
-    return Column(name, list(distinct), merged, is_declared)
+    return merged_column(name, words, codes, is_declared)
 
 
 def _spell(value: Any) -> str:

@@ -14,7 +14,8 @@ from nullsig._text import counted
 from nullsig.config.reading import parse_known
 from nullsig.config.run import group_name
 from nullsig.data.cells import Cells
-from nullsig.data.dataset import Dataset, Group, Variable
+from nullsig.data.dataset import Dataset, Group
+from nullsig.data.frequencies import Variable
 from nullsig.data.knowledge import Strata, rows_holding
 from nullsig.errors import ConfigError, InputError
 from nullsig.io.attributes import AttributeTable, as_key, find_attribute, value_of
@@ -200,6 +201,10 @@ def _part(data: Dataset, rows: NDArray, name: str, level: str) -> Dataset:
         columns = np.flatnonzero(is_kept)
     elif data.format in FORMATS_WITHOUT_EMPTY_COLUMNS and matrix.nnz and not data.kind.network:
         columns = np.unique(matrix.indices)
+    impossible = data.impossible
+    if impossible is not None:
+        axis = [variable.name for variable in data.variables].index(name)
+        impossible = np.moveaxis(impossible, axis, 0)[data.variables[axis].levels.index(level)]
     if not len(columns):
         raise InputError(f"by: {name!r} is the only variable.")
     if strata and name and strata.name == name:
@@ -229,9 +234,11 @@ def _part(data: Dataset, rows: NDArray, name: str, level: str) -> Dataset:
         name=group_name(data.name, name, level),
         notes=[*data.notes, note],
         variables=variables,
+        impossible=impossible if impossible is not None and impossible.any() else None,
         attributes={key: [each[row] for row in rows] for key, each in data.attributes.items()},
         knowledge=data.knowledge._replace(
             strata=strata, missing=missing, known=known, known_from_data=from_data and bool(known)
         ),
         group=Group(data.name, name, level),
+        other_items=[str(label) for at, label in enumerate(data.column_labels) if at not in place],
     )

@@ -2,9 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +19,7 @@ Place = Callable[[int], str]
 
 # "none" and "-" are often true levels, and "?" is one by convention.
 _MISSING = re.compile(r"|#?n/?a|<na>|nan|null", re.IGNORECASE)
+MISSING_LEVEL = "missing"
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,28 @@ class Column:
         """Numbers, perhaps with some faults."""
         return bool(np.isfinite(self.values)[self.codes].mean() >= 0.5)
 
+    def marks(self, markers: Sequence[str]) -> NDArray[np.bool_]:
+        """Which words are among `markers`, in any letter case or way to write a number."""
+        plain = Column("", list(markers), np.empty(0)).spellings()
+        return np.array([word in plain for word in self.spellings()], bool)
+
+    def gaps(self, markers: Sequence[str]) -> NDArray[np.bool_]:
+        """Which words stand for a missing value."""
+        return self.marks(markers) | np.array(
+            [bool(_MISSING.fullmatch(w)) for w in self.words], bool
+        )
+
+    def with_gaps_as_level(self, gaps: NDArray[np.bool_]) -> "Column":
+        words = np.where(gaps, MISSING_LEVEL, np.array(self.words, object)).tolist()
+        return merged_column(self.name, words, self.codes, self.is_ordered)
+
+    def on_lines(self, lines: NDArray, gaps: NDArray[np.bool_]) -> "Column":
+        """A declared level stays even if none of these lines has it."""
+        codes = self.codes[lines]
+        stays = ~gaps if self.is_ordered else np.bincount(codes, minlength=len(gaps)) > 0
+        words = list(compress(self.words, stays))
+        return Column(self.name, words, (stays.cumsum() - 1)[codes], self.is_ordered)
+
     def locate(self, word: int, place: Place) -> str:
         lines = np.flatnonzero(self.codes == word)
         return place(int(lines[0])) if len(lines) else "the declared categories"
@@ -56,6 +80,13 @@ class Column:
             value if abs(value) < 2**53 else " ".join(word.split()).rstrip(".")
             for word, value in zip(plain, self._meanings[1].tolist(), strict=True)
         ]
+
+
+def merged_column(name: str, words: list[str], codes: NDArray, is_ordered: bool) -> Column:
+    """Equal words become one level."""
+    distinct = {word: at for at, word in enumerate(dict.fromkeys(words))}
+    merged = np.array([distinct[word] for word in words], np.int32)[codes]
+    return Column(name, list(distinct), merged, is_ordered)
 
 
 def is_continuous(column: Column, n_records: int) -> bool:
@@ -72,12 +103,6 @@ def is_continuous(column: Column, n_records: int) -> bool:
 def check_levels(column: Column, place: Place) -> None:
     seen: dict[str | float, int] = {}
     for at, (word, spelling) in enumerate(zip(column.words, column.spellings(), strict=True)):
-        if _MISSING.fullmatch(word):
-            shown = f" ({word!r})" if word else ""
-            raise InputError(
-                f"{column.locate(at, place)}, column {column.name!r}: the cell is missing{shown}. "
-                "Write ? or another word to make that a level, or leave out the record."
-            )
         if "\n" in word:
             raise InputError(
                 f"{column.locate(at, place)}, column {column.name!r}: {quoted(word)} runs over "

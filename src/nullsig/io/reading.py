@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from nullsig.data.dataset import Variable
+from nullsig.data.frequencies import Variable
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -31,3 +31,5 @@ class Reading:
     """The file's own columns that `strata` and `by` name, or a graph's node attributes."""
     has_missing: bool = False
     """Whether an infinite cell is a missing one."""
+    impossible: Any = None
+    """The structural zeros of categorical records, as `Dataset` has them."""

@@ -72,7 +72,12 @@ def _holds(layout: Layout, comparison: Comparison, notes: list[str]) -> NDArray[
     is_number = kind >= FieldType.LOGICAL and (sign in _ORDERS or not is_quoted)
     is_number &= sign in _ORDERS or abs(number) < 2**53  # longer ids are alike as floats
     if not (is_number or is_quoted) and value in (layout.names or []):
-        raise InputError(f"where: two columns cannot be compared. Quote {value!r} if it is a word.")
+        if sign in _ORDERS or value in body.spell(np.unique(codes)):
+            raise InputError(
+                f"where: {value!r} is also a column. Quote it if it is a word. Two columns can "
+                "be compared by == and != alone."
+            )
+        return (codes == body.column(layout.find(value))) != (sign == "!=")
     if is_number:
         check_decimal_marks(body, codes, lambda row: layout.place(row, position), [])
         fits, holds = ~np.isnan(body.values), _ORDERS.get(sign, operator.eq)(body.values, number)

@@ -30,7 +30,7 @@ Mining = Callable[[Cells, int, Budget], object]
 # A chosen count depends on no clock, so it is the same on every machine.
 CHOICE_BUDGET = Budget(max_itemsets=100_000, max_seconds=math.inf, max_memory_mb=10**9)
 LOWEST_CHOICE = 2
-MOST_WHEN_CHOSEN, MOST_WHEN_RAISED, MOST_LISTED_BYTES = 5_000_000, 1_000_000, 10**9
+MOST_WHEN_CHOSEN, MOST_WHEN_RAISED, MOST_LISTED_MB = 5_000_000, 1_000_000, 1000
 # A support computed as 2 / 30 can come out a last digit too large, and must still mean 2 rows.
 FLOAT_SLACK = 1 - Fraction(1, 2**50)
 SUGGESTION_ITEMSETS = 500_000
@@ -56,12 +56,13 @@ class BudgetedMiner:
     def make_room_for(self, cells: Cells) -> None:
         """Raise a chosen count until the data's itemsets can be listed.
 
-        A test stays valid. The count is the lowest that suits the data and all the samples alike,
-        since a sample has many times fewer itemsets than these limits.
+        A test stays valid. The same rule on the data and the samples together would give the
+        same count, since a sample has many times fewer itemsets than these limits.
         """
 
         def budget(most: int) -> Budget:
-            return CHOICE_BUDGET._replace(max_itemsets=min(most, self.budget.max_itemsets))
+            megabytes = min(MOST_LISTED_MB, max(self.budget.max_memory_mb // 2, 1))
+            return Budget(min(most, self.budget.max_itemsets), math.inf, megabytes)
 
         if self.is_chosen and not _fits(
             _count_to_list, [cells], budget(MOST_WHEN_CHOSEN), self.min_count
@@ -101,11 +102,10 @@ class BudgetedMiner:
 
 
 def _count_to_list(cells: Cells, min_count: int, budget: Budget) -> None:
-    by_size = MINERS["native"].count(cells, min_count, budget)
-    if (
-        bytes_to_list(int(by_size.sum()), int(by_size @ np.arange(len(by_size))))
-        > MOST_LISTED_BYTES
-    ):
+    counting = CHOICE_BUDGET._replace(max_itemsets=budget.max_itemsets)
+    by_size = MINERS["native"].count(cells, min_count, counting)
+    needed = bytes_to_list(int(by_size.sum()), int(by_size @ np.arange(len(by_size))))
+    if needed > budget.max_memory_mb * 10**6:
         raise BudgetError("too much to list")
 
 

@@ -86,12 +86,13 @@ class LoglinearNull(Null):
 
     @property
     def assumes(self) -> str:
+        zeros = " No record falls in a structural zero." if self.fitted.n_impossible else ""
         if self.fitted.model_class == "independence":
-            return "The variables are independent, and each level keeps exactly its count."
+            return f"The variables are independent, and each level keeps exactly its count.{zeros}"
         kept = "exactly" if self.exact else "only on average"
         return (
             f"The variables depend on each other only through {self.fitted.formula}, and the "
-            f"table of counts of each of these terms is kept {kept}."
+            f"table of counts of each of these terms is kept {kept}.{zeros}"
         )
 
     @property
@@ -99,12 +100,15 @@ class LoglinearNull(Null):
         is_simplest = self.name == "independence"
         kept = "frequencies of single levels" if is_simplest else f"terms of {self.name}"
         strata = self.data.knowledge.strata
+        kept = f"structural zeros and the {kept}" if self.fitted.n_impossible else kept
         return f"{kept} within each {strata.name}" if strata else kept
 
     @property
     def methods(self) -> str:
         how = "from its fitted distribution, as an approximate reference"
         how = "exactly, given its marginal tables" if self.exact else how
+        if self.exact and self.fitted.n_impossible:
+            how += " and the structural zeros, by the method of Besag and Clifford (1989)"
         model = self.fitted.formula if self.data.knowledge.strata else self.name
         return f"The log-linear null {model} was sampled {how}."
 

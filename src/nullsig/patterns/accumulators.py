@@ -15,6 +15,7 @@ from nullsig.errors import ConfigError
 from nullsig.io.layout import unknown_label
 from nullsig.mining.api import BudgetedMiner
 from nullsig.nulls.base import Null
+from nullsig.patterns.beyond_pairs import beyond_pairs
 from nullsig.patterns.itemsets import OTHERS_WRITTEN, RankedItemsets
 from nullsig.patterns.pairs import PairCounter, in_pieces, pair_table, pool_counts
 from nullsig.patterns.rules import rule_table
@@ -54,6 +55,8 @@ class ItemsetAccumulator:
         tiles, similar, columns, is_complete = short_list(
             ranked, alpha, self.scorer, data, self.null.model
         )
+        if data.variables:
+            tiles["beyond_pairs"] = beyond_pairs(data.frequencies, columns, alpha)
         rules, is_tested = rule_table(ranked, alpha, data), ranked.sizes > 1
         shown = np.argsort(ranked.p_adjusted, kind="stable")
         shown = shown[is_tested[shown] & ~is_about_rows(ranked.sizes, ranked.counts, data)[shown]]
@@ -90,7 +93,8 @@ class PairAccumulator:
         items = options.pair_items
         chosen = items if isinstance(items, int) else _columns(data, "pair_items", items)
         self.counter = PairCounter(data.column_sums, chosen)
-        self.named = [_columns(data, "sets", names) for names in options.sets or []]
+        named = (_columns(data, "sets", names) for names in options.sets or [])
+        self.named = [columns for columns in named if len(columns) > 1]
 
     def update(self, sample: Sample) -> NDArray:
         counts = self.counter.count(sample.cells)
@@ -103,12 +107,8 @@ class PairAccumulator:
         return Batch(np.array(updates))
 
     def finish(self, batches: Batches) -> Findings:
-        null, data, counter, n_pairs = (
-            self.null,
-            self.null.data,
-            self.counter,
-            len(self.counter.first),
-        )
+        null, data, counter = self.null, self.null.data, self.counter
+        n_pairs = len(counter.first)
 
         def counts() -> Iterator[NDArray]:
             return (each.values[:, :n_pairs] for each in batches())
@@ -156,7 +156,7 @@ def _columns(data: Dataset, key: str, names: list[str]) -> NDArray:
     """One group of `by` may lack items that the others have."""
     labels = list(map(str, data.column_labels))
     place = {label: at for at, label in enumerate(labels)}
-    if (absent := [name for name in names if name not in place]) and not data.group:
+    if absent := [name for name in names if name not in place and name not in data.other_items]:
         raise ConfigError(f"{key}: {unknown_label('item', absent[0], labels)}")
     if len(set(names)) < 2:
         raise ConfigError(f"{key}: each list needs two items or more, not {names}.")

@@ -66,13 +66,23 @@ def searched_table(
     start, classes = np.nonzero(own.scores[:, SMALLEST:] < 0)
     scores = own.scores[start, classes + SMALLEST]
     kept: dict[int, NDArray] = {}
+    covered, expected, by_column = list[int](), list[float](), data.matrix[:, pairs.items].tocsc()
+    attracts = pairs.as_square(pool.observed) - means > np.sqrt(variances + 1)
     for at in np.argsort(-yardsticks.scaled(scores, classes), kind="stable").tolist():
         members = np.sort(own.members[start[at], : classes[at] + SMALLEST])
         shared = (
             (len({*members} & {*each}), min(len(members), len(each))) for each in kept.values()
         )
-        if all(2 * n <= size for n, size in shared):
+        among = np.ix_(members, members)
+        if attracts[among].any() or any(2 * n > size for n, size in shared):
+            continue
+        # Common items can avoid each other and still leave few rows with exactly one of them.
+        count = np.count_nonzero(np.bincount(by_column[:, members].indices) == 1)
+        mean = _expected_covered(data, scorer, pairs.items[members], means[among].sum() / 2)
+        if count > mean:
             kept[at] = members
+            covered.append(int(count))
+            expected.append(mean)
         if len(kept) == MOST_LINES:
             break
     p = yardsticks.p_adjusted(scores, classes)[list(kept)]
@@ -80,12 +90,8 @@ def searched_table(
     by_chance = -np.log1p(-np.minimum(p, 1 - 1e-12))
     rates = np.where(np.arange(len(p)), by_chance / np.arange(1, len(p) + 1), p)
     sets = [pairs.items[members] for members in kept.values()]
-    expected = [
-        _expected_covered(data, scorer, columns, means[np.ix_(members, members)].sum() / 2)
-        for columns, members in zip(sets, kept.values(), strict=True)
-    ]
     q_value = np.minimum(np.minimum.accumulate(rates[::-1])[::-1], 1)
-    numbers = {"covered": count_covered(data.cells, sets), "expected": expected, "p_adjusted": p}
+    numbers = {"covered": covered, "expected": expected, "p_adjusted": p}
     return _table(data, sets, **numbers, q_value=q_value, named=False), sets
 
 
@@ -101,9 +107,9 @@ def _expected_covered(data: Dataset, scorer: Scorer, columns: NDArray, in_pairs:
         each for size in range(3, len(columns) + 1) for each in combinations(sorted(columns), size)
     ]
     sizes = np.array(list(map(len, parts)))
-    expected = scorer.score(Itemsets.from_sizes(sizes, np.concatenate(parts), np.ones(len(parts))))[
-        0
-    ]
+    expected, _ = scorer.score(
+        Itemsets.from_sizes(sizes, np.concatenate(parts), np.ones(len(parts)))
+    )
     covered = data.column_sums[columns].sum() - 2 * in_pairs - (-1.0) ** sizes * sizes @ expected
     return float(np.clip(covered, 0, data.shape[0]))
 

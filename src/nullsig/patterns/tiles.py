@@ -6,7 +6,7 @@ itemset that mostly overlaps a line joins that line's family instead, and its ce
 """
 
 import heapq
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -61,17 +61,19 @@ def is_about_rows(sizes: NDArray, counts: NDArray, data: Dataset) -> NDArray:
 def short_list(
     ranked: RankedItemsets, alpha: float, scorer: Scorer, data: Dataset, model: CellModel
 ) -> ShortList:
-    significant, cover = ranked.significant(alpha), _Cover(data)
-    about_rows = is_about_rows(ranked.sizes[significant], ranked.counts[significant], data)
-    similar = _similar_rows(ranked, significant[about_rows], cover)
+    candidates, cover = ranked.significant(alpha), _Cover(data)
     to_beat = ranked.yardsticks.to_beat(alpha)[ranked.classes]
-    margins, candidates = ranked.scores - to_beat, significant[~about_rows]
-    candidates = candidates[np.argsort(margins[candidates], kind="stable")][:MOST_CANDIDATES]
-    queue = list(zip(margins[candidates].tolist(), candidates.tolist(), strict=True))
+    margins, about_rows = ranked.scores - to_beat, is_about_rows(ranked.sizes, ranked.counts, data)
+    candidates = candidates[np.argsort(margins[candidates], kind="stable")]
+    tested, groups = (
+        candidates[about_rows[candidates] == are][:MOST_CANDIDATES] for are in (False, True)
+    )
+    queue = list(zip(margins[tested].tolist(), tested.tolist(), strict=True))
     lines: dict[int, dict[str, Any]] = {}
     lines_with: defaultdict[int, list[int]] = defaultdict(list)
-    cover.visits = 0
+    similar = _SimilarRows(ranked, groups, margins[groups], cover)
     while queue and len(lines) < MOST_TILES and cover.visits < MOST_ROW_VISITS:
+        similar.take_until(queue[0][0])
         place = heapq.heappop(queue)[1]
         columns = ranked.columns(place)
         rows, cells = cover.cells(columns)
@@ -93,8 +95,9 @@ def short_list(
     tiles = tiles.join(
         pd.DataFrame(list(lines.values()), columns=["bits", "new_bits", "often_with"])
     )
-    is_complete = not queue and len(candidates) < MOST_CANDIDATES
-    return ShortList(tiles, similar, list(map(ranked.columns, lines)), is_complete)
+    is_complete = not queue and len(tested) < MOST_CANDIDATES
+    similar.take_until(np.inf)
+    return ShortList(tiles, similar.table(), list(map(ranked.columns, lines)), is_complete)
 
 
 def _score_again(ranked: RankedItemsets, place: int, scorer: Scorer, is_known: NDArray) -> float:
@@ -126,19 +129,41 @@ def _describe(
     }
 
 
-def _similar_rows(ranked: RankedItemsets, places: NDArray, cover: _Cover) -> pd.DataFrame:
-    """A line for each group of rows, from its best itemset. Their cells become known."""
-    lines, is_listed, data = list[list[Any]](), np.zeros(cover.data.shape[0], bool), cover.data
-    for place in places[:MOST_CANDIDATES].tolist():
-        rows, cells = cover.cells(ranked.columns(place))
-        cover.is_known[cells] = True
-        if 2 * np.count_nonzero(is_listed[rows]) < len(rows) and len(lines) < MOST_SIMILAR:
+class _SimilarRows:
+    """A line for each group of rows, from its best itemset.
+
+    These take their turns among the tiles, by evidence. So a bundle comes before its chance
+    supersets, which would each pass for a group of rows.
+    """
+
+    def __init__(
+        self, ranked: RankedItemsets, places: NDArray, margins: NDArray, cover: _Cover
+    ) -> None:
+        self.ranked, self.cover, self.lines = ranked, cover, list[list[Any]]()
+        self.waiting = deque(zip(margins.tolist(), places.tolist(), strict=True))
+        self.is_listed, self.visits = np.zeros(cover.data.shape[0], bool), 0
+
+    def take_until(self, margin: float) -> None:
+        """Their row visits have a budget of their own."""
+        cover, before = self.cover, self.cover.visits
+        cover.visits = self.visits
+        while self.waiting and self.waiting[0][0] <= margin and cover.visits < MOST_ROW_VISITS:
+            self._take(self.waiting.popleft()[1])
+        self.visits, cover.visits = cover.visits, before
+
+    def _take(self, place: int) -> None:
+        ranked, data = self.ranked, self.cover.data
+        rows, cells = self.cover.cells(ranked.columns(place))
+        is_new = self.cover.is_known[cells].mean() < 0.5 and self.is_listed[rows].mean() < 0.5
+        self.cover.is_known[cells] = True
+        if is_new and len(self.lines) < MOST_SIMILAR:
             size, labels = ranked.sizes[place], [data.row_labels[row] for row in rows.tolist()]
-            lines.append([labels, size, size / data.row_sums[rows].min(), ranked.p_adjusted[place]])
-            is_listed[rows] = True
-        if cover.visits > MOST_ROW_VISITS:
-            break
-    return pd.DataFrame(lines, columns=["rows", "shared_items", "share", "p_adjusted"])
+            share = size / data.row_sums[rows].min()
+            self.lines.append([labels, size, share, ranked.p_adjusted[place]])
+            self.is_listed[rows] = True
+
+    def table(self) -> pd.DataFrame:
+        return pd.DataFrame(self.lines, columns=["rows", "shared_items", "share", "p_adjusted"])
 
 
 @kernel

@@ -16,6 +16,7 @@ from nullsig._text import shortened
 from nullsig.analysis.pvalues import HIGHER, LOWER, Row
 from nullsig.analysis.summary import Comparison, Summary, clearest_first
 from nullsig.registry import ITEMSETS, TOTAL, is_formula
+from nullsig.report.association_figures import forest_plot, mosaic_plots, ratios_to_draw
 from nullsig.report.canvas import COLOURS, GREY, INK, THOUSANDS, Samples, null_colours, panels
 from nullsig.report.pattern_figures import backbone, cell_map, node_places, oncoprints, pair_map
 from nullsig.report.wording import null_label, number, row_title
@@ -40,6 +41,10 @@ def dataset_figures(summary: Summary, samples: Samples) -> Iterator[tuple[str, F
         yield "histograms", null_histograms(rows, summary.nulls, samples)
     if summary.kind.network:
         yield "degrees", degree_check(summary)
+    if (found := summary.associations) and (ratios := ratios_to_draw(found)):
+        yield "forest", forest_plot(ratios)
+    if found and found["mosaics"]:
+        yield "mosaic", mosaic_plots(found["mosaics"])
     if summary.models:
         yield "graph", independence_graph(summary.models["shown"])
     if not all(map(is_formula, summary.nulls)):
@@ -115,7 +120,7 @@ def rows_to_draw(summary: Summary) -> list[Row]:
     for statistic in summary.statistics:
         if statistic != ITEMSETS:
             chosen += clearest_first(summary.leading_rows(statistic))[:PARTS_DRAWN]
-    return chosen
+    return [row for row in chosen if not row.is_constant]
 
 
 def null_histograms(rows: list[Row], nulls: list[str], samples: Samples) -> Figure:

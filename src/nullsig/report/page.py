@@ -32,7 +32,15 @@ TEMPLATES = Path(__file__).with_name("templates")
 FILTERS = (
     *(wording.mean_and_sd, wording.number, wording.p_interval, wording.p_text, wording.rough),
     *(wording.description_lines, wording.matrix_word, wording.row_title, wording.shape_text),
-    *(wording.z_text, counted, listed, calibration_verdict, clearest_first, statistic_entry),
+    *(
+        wording.ratio_text,
+        wording.z_text,
+        counted,
+        listed,
+        calibration_verdict,
+        clearest_first,
+        statistic_entry,
+    ),
     verdict_of,
 )
 

@@ -18,7 +18,7 @@ PAGE, PVALUES, PROVENANCE = SHARED_FILES = ("report.html", "pvalues.tsv", "prove
 RECORD, GROUPS, GROUPS_RECORD = "summary.json", "groups.tsv", "groups.json"
 TABLES = (
     *("null_samples", "itemsets", "pairs", "tiles", "rules", "sets", "similar_rows"),
-    *("cells", "backbone", "loglinear"),
+    *("cells", "backbone", "associations", "loglinear", "nested_models"),
 )
 DATASET_FILES = (
     *(f"{table}.tsv" for table in TABLES),

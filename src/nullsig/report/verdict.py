@@ -8,7 +8,9 @@ from typing import Any, NamedTuple
 from nullsig._text import counted, listed, shortened
 from nullsig.analysis.pvalues import HIGHER, LOWER, NOT_SIGNIFICANT, Row, smallest_p
 from nullsig.analysis.summary import Comparison, Summary, clearest_first
+from nullsig.data.dataset import CAUTION
 from nullsig.registry import ITEMSETS, TOTAL, draws_weights, statistic_entry
+from nullsig.report.association_words import association_sentences, dependencies
 from nullsig.report.wording import (
     matrix_word,
     mean_and_sd,
@@ -36,12 +38,22 @@ class Verdict(NamedTuple):
 
 
 def verdict_of(summary: Summary) -> Verdict:
-    details = [_finding(summary, statistic) for statistic in summary.statistics]
+    varying = [
+        name
+        for name in summary.statistics
+        if not all(row.is_constant for row in summary.leading_rows(name))
+    ]
+    details = [_finding(summary, statistic) for statistic in varying]
+    associations = (
+        list(association_sentences(summary.associations, summary.settings["samples"]))
+        if summary.associations
+        else []
+    )
     if obstacle := _obstacle(summary):
         return Verdict(
             "undecided",
             f"No verdict: {obstacle[0]}.",
-            [obstacle[1], *details, *_model_findings(summary)],
+            [obstacle[1], *details, *associations, *_model_findings(summary)],
         )
     best = min(summary.deciding_rows, key=lambda row: (not _is_plain(summary, row), row.p_adjusted))
     # A finding speaks for its own null. "Nothing found" speaks for them all.
@@ -50,10 +62,16 @@ def verdict_of(summary: Summary) -> Verdict:
         [each for each in tested if best.verdict == NOT_SIGNIFICANT or best in each.rows]
     )
     p = p_text(best.p_adjusted, best.samples, equals="= ")
-    details += _cautions(summary, best)
-    details += _model_findings(summary)
-    if flagged := _flagged_patterns(summary):
+    flagged, remarks = (
+        _flagged_patterns(summary),
+        [*_cautions(summary, best), *_model_findings(summary)],
+    )
+    if summary.grants_no_association and (flagged or _is_plain(summary, best)):
+        return Verdict("found", _dependence(summary, best, p), [*associations, *remarks])
+    details += remarks
+    if flagged:
         details += [f"Significant on their own: {flagged}.", *_leading_patterns(summary)]
+    details += associations
     if _is_plain(summary, best):
         return Verdict("found", f"More structure than the {totals} explain (p {p}).", details)
     if (n_parts := summary.fit["separate_parts"]) > 1 and any(
@@ -71,6 +89,19 @@ def verdict_of(summary: Summary) -> Verdict:
         headline = f"The {totals} explain the overall figures (p {p}), but some {some} stand out."
         return Verdict("found" if some == "patterns" else "qualified", headline, details)
     return Verdict("explained", f"Nothing found beyond the {totals} (p {p}).", details)
+
+
+def _dependence(summary: Summary, best: Row, p: str) -> str:
+    """The headline for records. The p-value is that of the statistics, not of the pairs named."""
+    assert summary.associations
+    kept = _kept([each for each in summary.comparisons if each.decides])
+    strata = kept[kept.index(" within each ") :] if " within each " in kept else ""
+    zeros = ", even allowing for the structural zeros" if "structural" in kept else ""
+    overall = f"The variables are not independent{strata}{zeros} (p {p})."
+    if not _is_plain(summary, best):
+        overall = f"Some levels go together{strata}, though the overall test finds nothing (p {p})."
+    named = dependencies(summary.associations)
+    return f"{named}. {overall}" if named else overall
 
 
 def _condition(summary: Summary, row: Row) -> str:
@@ -149,7 +180,7 @@ def _obstacle(summary: Summary) -> tuple[str, str] | None:
             f"With {counted(rows[0].samples, 'sample')} no p-value can reach alpha = {alpha:g}. "
             f"Set `samples` to {math.ceil(2 / alpha) - 1} or more."
         )
-    if all(row.p_greater == row.p_less == 1 for row in rows) and not _flagged_patterns(summary):
+    if all(row.is_constant for row in rows) and not _flagged_patterns(summary):
         lowerable = (
             ITEMSETS in summary.statistics
             and (summary.settings["min_count"] or 1) > 1
@@ -167,7 +198,8 @@ def _obstacle(summary: Summary) -> tuple[str, str] | None:
 
 
 def _cautions(summary: Summary, best: Row) -> list[str]:
-    cautions, alpha, floor = [], summary.settings["alpha"], smallest_p(best.samples)
+    alpha, floor = summary.settings["alpha"], smallest_p(best.samples)
+    cautions = [note for note in summary.dataset["notes"] if note.startswith(CAUTION)]
     low, high = share_interval(best.p_adjusted, best.samples)
     if low < alpha < high and (
         best.p_adjusted > floor or (floor > alpha / 2 and abs(best.z) < CLEAR_Z)
@@ -184,15 +216,27 @@ def _cautions(summary: Summary, best: Row) -> list[str]:
 
 
 def _model_findings(summary: Summary) -> list[str]:
-    findings, alpha = [], summary.settings["alpha"]
-    for line in summary.models["lines"] if summary.models else []:
+    findings, alpha = list[str](), summary.settings["alpha"]
+    if not summary.models:
+        return []
+    for line in summary.models["lines"]:
         if line["selected"]:
             findings.append(f"Selected, as a description: {shortened(line['model'], 200)}.")
+        elif line["model"] in summary.models["constant"]:
+            if line["df"] and line["model"] not in summary.nulls:
+                findings.append(
+                    f"The model {line['model']} cannot be tested: all samples have its deviance."
+                )
         elif line["model"] not in summary.nulls:
             judged = "is rejected" if line["p_value"] <= alpha else "is not rejected"
             p = p_text(line["p_value"], line["samples"], equals="= ", tails=1)
             how = "" if line["exact"] else ", by an approximate test"
             findings.append(f"The model {line['model']} {judged} (p {p}{how}).")
+    for line in summary.models["nested"]:
+        judged = "fits better" if line["p_value"] <= alpha else "does not fit clearly better"
+        p = p_text(line["p_value"], line["samples"], equals="= ", tails=1)
+        how = "" if line["exact"] else ", by an approximate test"
+        findings.append(f"The model {line['larger']} {judged} than {line['smaller']} (p {p}{how}).")
     return findings
 
 
@@ -257,6 +301,8 @@ def _itemset_finding(summary: Summary, rows: list[Row], flagged: list[Row]) -> s
         f"{summary.settings['min_count']:,}, against {mean_and_sd(rows[0])} under the "
         f"{rows[0].null} null."
     )
+    if rows[0].is_constant:
+        text = "The number of closed itemsets cannot vary here, but their sizes can."
     clauses = []
     for verdict, word in ((HIGHER, "more"), (LOWER, "fewer")):
         parts = [row.part for row in rows if row.verdict == verdict]

@@ -22,6 +22,10 @@ def rough(value: float) -> str:
     return f"{value:,.0f}" if value >= 99.5 else f"{value:.2g}" if value < 10 else f"{value:.1f}"
 
 
+def ratio_text(ratio: float) -> str:
+    return f"{ratio:.2f}" if 0.1 <= ratio < 10 else "∞" if math.isinf(ratio) else rough(ratio)
+
+
 def mean_and_sd(row: Row) -> str:
     """Both to the place of the standard deviation's second digit."""
     if not 1e-7 < row.null_sd < 1e12:

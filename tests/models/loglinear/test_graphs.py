@@ -10,7 +10,13 @@ from nullsig.errors import ConfigError
 from nullsig.models.loglinear.formula import parse_formula, write_formula
 from nullsig.models.loglinear.model import fit_loglinear, select_loglinear
 from nullsig.models.loglinear.records import Records
-from nullsig.models.loglinear.structure import EdgeScorer, decompose, is_graphical, maximal
+from nullsig.models.loglinear.structure import (
+    decompose,
+    is_graphical,
+    legal_moves,
+    local_gain,
+    maximal,
+)
 from tests.oracles.loglinear import NAMES, formula_of, frame_of, random_terms
 
 ODD_NAMES = ["age", "Sex", "sex", "cap-shape", "a + b", "x`y", "blood type", "saturated"]
@@ -35,6 +41,22 @@ def test_formulas_and_classes(formula, canonical, model_class):
     assert model.exact == (model_class not in ("graphical", "hierarchical"))
 
 
+@pytest.mark.parametrize(
+    ("formula", "same"),
+    [
+        ("~A*B", "A*B"),
+        ("Freq ~ (A + B + C)^2", "A*B + A*C + B*C"),
+        ("A*(B + C)", "A*B + A*C"),
+        (".^2 - A:B", "A*C + A*D + B*C + B*D + C*D"),
+        ("A*B*C - A:B:C", "A*B + A*C + B*C"),
+        ("saturated - A:B", "A*C*D + B*C*D"),
+        ("D*(A*B + C)^2 - C:(A + B)", "A*B*D + C*D"),
+    ],
+)
+def test_rs_notation(formula, same):
+    assert parse_formula(formula, list("ABCD")) == parse_formula(same, list("ABCD"))
+
+
 def test_odd_names_survive_the_canonical_formula():
     terms = parse_formula("AGE*sex + cap-shape:`a + b` + `x``y` * blood type", ODD_NAMES)
     assert terms == ((0, 2), (1,), (3, 4), (5, 6), (7,))
@@ -49,7 +71,10 @@ def test_odd_names_survive_the_canonical_formula():
         ("", "at its end"),
         ("age +", "at its end"),
         ("age ** sex", r"at '\* sex'"),
-        ("age * .^2", "Cannot read"),
+        ("(age + sex", "at its end"),
+        ("age^0", "Cannot read"),
+        ("age ~ sex", "has no response"),
+        (".^2 - age", "Only an interaction"),
         ("`age", "Cannot read"),
         (["age"], "A formula is text"),
     ],
@@ -97,8 +122,9 @@ def test_2_and_5_separate_1_from_3_among_seven_nodes():
 def test_local_scores_equal_full_refits(criterion):
     rng = np.random.default_rng(2)
     data = frame_of(rng.poisson(2, (2, 3, 2, 4, 2)))
-    scorer, graph = EdgeScorer(fit_loglinear(data, "A").sample(1, 0), criterion), nx.empty_graph(5)
-    data = pd.DataFrame(scorer.table.levels.T, columns=list(NAMES[:5])).astype("category")
+    records, graph = fit_loglinear(data, "A").sample(1, 0), nx.empty_graph(5)
+    gain = local_gain(records, criterion)
+    data = pd.DataFrame(records.levels.T, columns=list(NAMES[:5])).astype("category")
 
     def score(graph):
         return getattr(fit_loglinear(data, formula_of(nx.find_cliques(graph))), criterion)
@@ -107,7 +133,8 @@ def test_local_scores_equal_full_refits(criterion):
         return nx.symmetric_difference(graph, nx.compose(nx.empty_graph(5), nx.Graph([edge])))
 
     for _ in range(15):
-        moves = {(a, b): gain for gain, a, b in scorer.moves({v: set(graph[v]) for v in range(5)})}
+        neighbours = {v: set(graph[v]) for v in range(5)}
+        moves = {edge: gain(neighbours, *edge) for edge in legal_moves(neighbours)}
         assert list(moves) == [e for e in combinations(range(5), 2) if nx.is_chordal(toggled(e))]
         before = score(graph)
         assert moves == pytest.approx({edge: before - score(toggled(edge)) for edge in moves})
@@ -152,7 +179,7 @@ def test_selection_on_real_data(real_data):
 
 def test_selection_needs_no_full_table(real_data):
     data = nullsig.read(real_data / "agaricus-lepiota.data", format="categorical")
-    model, table = select_loglinear(data), Records.of(data)
+    model, table = select_loglinear(data), Records.expanded(data.frequencies)
     assert model.n_cells > 10**14
     assert model.bic < fit_loglinear(data, "independence").bic
     sample = model.sample(1, 0)

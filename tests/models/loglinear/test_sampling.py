@@ -5,11 +5,12 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from nullsig import independence_test
 from nullsig.config.options import SamplingOptions
 from nullsig.errors import ConfigError
 from nullsig.io.api import as_records
 from nullsig.mining.itemsets import Itemsets
-from nullsig.models.loglinear.model import fit_loglinear, independence_test
+from nullsig.models.loglinear.model import fit_loglinear
 from nullsig.nulls.explicit import LoglinearNull
 from tests.oracles import loglinear as oracle
 from tests.oracles.loglinear import formula_of, frame_of

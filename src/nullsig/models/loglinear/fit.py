@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -10,8 +11,8 @@ from numpy.typing import NDArray
 from nullsig.errors import BudgetError, FitError
 from nullsig.models.loglinear.formula import write_formula
 from nullsig.models.loglinear.margins import DenseMargins, Targets
-from nullsig.models.loglinear.records import Records, Term
-from nullsig.models.loglinear.structure import decompose
+from nullsig.models.loglinear.records import Records, Term, n_cells
+from nullsig.models.loglinear.structure import Component, count_parameters, decompose
 
 TOLERANCE = 1e-8
 """In counts, on every cell of every margin."""
@@ -25,11 +26,15 @@ MOST_NEWTON_MARGIN_CELLS = 5000
 MOST_NEWTON_ENTRIES = 30_000_000
 
 
-def fit_dense(margin: DenseMargins, counts: NDArray) -> tuple[NDArray[np.float64], int]:
+def fit_dense(
+    margin: DenseMargins, counts: NDArray, impossible: NDArray | None = None
+) -> tuple[NDArray[np.float64], int]:
     """The maximum-likelihood counts, and the sweeps and Newton steps that they took."""
     total = counts.sum()
     targets, tolerance = dict(margin.sums(counts)), max(TOLERANCE, ROUNDING * total)
     fitted = np.full(len(counts), total / len(counts))
+    if impossible is not None:
+        fitted[impossible.ravel()] = 0
     iterations, done = _scale(margin, fitted, targets, tolerance, BRISK)
     if not done:
         if _suits_newton(margin, fitted, targets):
@@ -91,9 +96,18 @@ class Fitter:
     A cell's fitted count is the product of its components' over the product of its separators'.
     """
 
-    def __init__(self, terms: Sequence[Term], names: Sequence[str], sizes: Sequence[int]) -> None:
-        self.formula = write_formula(terms, names)
-        self.components = decompose(terms)
+    def __init__(
+        self,
+        terms: Sequence[Term],
+        names: Sequence[str],
+        sizes: Sequence[int],
+        impossible: NDArray | None = None,
+    ) -> None:
+        self.formula, self.sizes, self.impossible = write_formula(terms, names), sizes, impossible
+        self.components = self.parts = decompose(terms)
+        self.is_decomposable = all(part.saturated for part in self.parts)
+        if impossible is not None:  # structural zeros tie all the variables together
+            self.components = [Component(tuple(range(len(sizes))), tuple(terms), (), -1)]
         self.margins = {
             place: DenseMargins(component.terms, sizes)
             for place, component in enumerate(self.components)
@@ -108,6 +122,26 @@ class Fitter:
                     f"The limit is {MOST_DENSE_CELLS:,}{fewer}. Use fewer variables or levels, or "
                     "a decomposable model, such as selection finds."
                 )
+
+    @cached_property
+    def n_parameters(self) -> int:
+        """With structural zeros, those that the possible cells tell apart."""
+        if self.impossible is None:
+            return count_parameters(self.components, self.sizes)
+        cells = np.flatnonzero(~self.impossible)
+        if not self.margins:
+            return len(cells) - 1
+        if (
+            sum(n_cells(self.sizes, term) for term in self.margins[0].terms)
+            > MOST_NEWTON_MARGIN_CELLS
+        ):
+            raise BudgetError(
+                f"With structural zeros, a model's terms may have {MOST_NEWTON_MARGIN_CELLS:,} "
+                f"cells in all, and those of {self._short_formula} have more."
+            )
+        from nullsig.models.loglinear.newton import rank
+
+        return rank(self.margins[0], cells) - 1
 
     def fit(self, table: Records) -> Fit:
         parts, dense, iterations = [], {}, 0
@@ -126,7 +160,7 @@ class Fitter:
 
     def _fit_dense(self, place: int, counts: NDArray) -> tuple[NDArray[np.float64], int]:
         try:
-            return fit_dense(self.margins[place], counts)
+            return fit_dense(self.margins[place], counts, self.impossible)
         except FitError as error:
             raise FitError(
                 f"The model {self._short_formula} did not converge: {error}. Merge rare levels, "

@@ -4,6 +4,7 @@ import difflib
 import math
 import re
 from collections.abc import Iterable, Sequence
+from functools import reduce
 from itertools import combinations
 
 from nullsig.errors import BudgetError, ConfigError
@@ -14,52 +15,151 @@ Names = str | Iterable[str]
 MOST_TERMS = 20_000
 NAMES_SHOWN = 12
 KEYWORDS = ("independence", "saturated")
-_FACTOR = re.compile(
-    r"""\s*(?: `(?P<quoted>(?:[^`]|``)*)` | \.\s*\^\s*(?P<order>[1-9]\d*)
-             | (?P<bare>[^-+*:`^\s][^+*:`^]*?) )
-        \s*(?P<then>[+*:]|\Z)""",
-    re.VERBOSE,
-)
+_QUOTED = re.compile(r"`((?:[^`]|``)*)`")
+_BARE = re.compile(r"[^-+*:`^()~|\s][^-+*:`^()~|]*")
+_NAME_END = re.compile(r"\s*([-+*:^)~|]|\Z)")
+_ORDER = re.compile(r"[1-9]\d*")
+Terms = list[frozenset[int]]
+
+
+class Parser:
+    """Reads R's notation by recursive descent. It keeps a model's highest terms alone.
+
+    Formula libraries spell out every lower term, of which one term of 30 variables has a billion.
+    """
+
+    def __init__(self, text: str, names: Sequence[str], what: str, example: str) -> None:
+        if not isinstance(text, str):
+            raise ConfigError(f"A {what} is text such as {example!r}, not {text!r}.")
+        self.text, self.names, self.what, self.example = text, names, what, example
+        self.rest = text.strip()
+        self.longest_first = sorted(names, key=len, reverse=True)
+
+    def takes(self, *signs: str) -> bool:
+        found = self.rest.startswith(signs)
+        self.rest = self.rest[found:].lstrip()
+        return found
+
+    def require(self, holds: object) -> None:
+        if not holds:
+            raise ConfigError(
+                f"Cannot read the {self.what} {self.text!r} at "
+                f"{repr(self.rest) if self.rest else 'its end'}. Write it like {self.example}."
+            )
+
+    def sum(self) -> Terms:
+        terms = self._product()
+        while self.rest.startswith(("+", "-")):
+            if self.takes("+"):
+                terms += self._product()
+            elif self.takes("-"):
+                terms = reduce(self._without, self._product(), terms)
+        return terms
+
+    def _product(self) -> Terms:
+        terms = self._power()
+        while self.takes("*", ":"):
+            others = self._power()
+            self._check_size(len(terms) * len(others))
+            terms = list({term | other for term in terms for other in others})
+        return terms
+
+    def _power(self) -> Terms:
+        terms = self._atom()
+        if not self.takes("^"):
+            return terms
+        order = min(int(self._take(_ORDER)[0]), len(terms := list(set(terms))))
+        self._check_size(math.comb(len(terms), order))
+        return [frozenset().union(*some) for some in combinations(terms, order)]
+
+    def _atom(self) -> Terms:
+        if self.takes("("):
+            terms = self.sum()
+            self.require(self.takes(")"))
+            return terms
+        is_quoted, name = self.rest.startswith("`"), self.name()
+        everything = frozenset(range(len(self.names)))
+        keyword = "" if is_quoted else name.lower()
+        if keyword == "saturated":
+            return [everything]
+        if keyword in (".", "independence"):
+            return [frozenset([variable]) for variable in everything]
+        where = f" in the {self.what} {self.text!r}"
+        return [frozenset([find_name(name, self.names, "variable", where)])]
+
+    def name(self) -> str:
+        """A known name needs no backticks, whatever signs it holds."""
+        if self.rest.startswith("`"):
+            return self._take(_QUOTED)[1].replace("``", "`")
+        for name in self.longest_first:
+            start = self.rest[: len(name)]
+            is_plain = not set(name) & set("+*:^")
+            if (
+                is_plain
+                and start.casefold() == name.casefold()
+                and _NAME_END.match(self.rest, len(name))
+            ):
+                self.rest = self.rest[len(name) :].lstrip()
+                return start
+        return self._take(_BARE)[0].strip()
+
+    def _take(self, pattern: re.Pattern[str]) -> re.Match[str]:
+        self.require(match := pattern.match(self.rest))
+        assert match
+        self.rest = self.rest[match.end() :].lstrip()
+        return match
+
+    def _without(self, terms: Terms, removed: frozenset[int]) -> Terms:
+        """The terms that contain it go too, since the model is hierarchical."""
+        if len(removed) < 2:
+            raise ConfigError(
+                f"The {self.what} {self.text!r} removes a variable. Only an interaction, such as "
+                "A:B, can be removed. Leave out a variable with `ignore_columns`."
+            )
+        smaller = [term - {lost} for term in terms if removed <= term for lost in removed]
+        self._check_size(len(smaller))
+        return list({*smaller, *(term for term in terms if not removed <= term)})
+
+    def _check_size(self, n_terms: int) -> None:
+        if n_terms > MOST_TERMS:
+            raise BudgetError(
+                f"The model {self.text} has {n_terms:,} terms on {len(self.names)} variables, and "
+                "is too large to fit. Use fewer variables, or a decomposable model."
+            )
 
 
 def parse_formula(formula: str, names: Sequence[str]) -> tuple[Term, ...]:
     """The model's maximal terms. Every variable is in one."""
-    if not isinstance(formula, str):
-        raise ConfigError(f"A formula is text such as 'A*B + B*C', not {formula!r}.")
-    everything, keyword = range(len(names)), formula.strip().lower()
-    terms: list[Iterable[int]] = [[variable] for variable in everything]
-    if keyword in KEYWORDS:
-        return maximal([everything] if keyword == "saturated" else terms)
-    term: list[int] = []
-    place, more = 0, True
-    while more:
-        factor = _FACTOR.match(formula, place)
-        if not factor or (factor["order"] and (term or factor["then"] in ("*", ":"))):
-            rest = formula[place:].strip()
+    parser = Parser(
+        formula, names, "formula", "A*B + B*C, with `backticks` around a name with + * : or ^"
+    )
+    response = re.match(r"([^~`]*)~", parser.rest)
+    if response and not any("~" in name for name in names):
+        if response[1].strip().casefold() in map(str.casefold, names):
             raise ConfigError(
-                f"Cannot read the formula {formula!r} at {repr(rest) if rest else 'its end'}. "
-                "Write it like A*B + B*C, with backticks around a name that has + * : or ^ in it."
+                f"A log-linear model has no response, so {formula!r} is none. To test one "
+                "variable against another, put it in `tests`."
             )
-        if factor["order"]:
-            terms += _all_of_order(len(names), int(factor["order"]))
-        else:
-            name = factor["bare"] or factor["quoted"].replace("``", "`")
-            term.append(find_name(name, names, "variable", f" in the formula {formula!r}"))
-        if factor["then"] in ("+", ""):
-            terms.append(term)
-            term = []
-        place, more = factor.end(), bool(factor["then"])
-    return maximal(terms)
+        parser.rest = parser.rest[response.end() :].lstrip()  # R names the counts there
+    terms = parser.sum()
+    parser.require(not parser.rest)
+    return maximal([*terms, *([variable] for variable in range(len(names)))])
 
 
-def _all_of_order(n_variables: int, order: int) -> Iterable[Term]:
-    order = min(order, n_variables)
-    if (n_terms := math.comb(n_variables, order)) > MOST_TERMS:
-        raise BudgetError(
-            f"The model .^{order} has {n_terms:,} terms on {n_variables} variables, and is too "
-            "large to fit. Use fewer variables, or a decomposable model."
-        )
-    return combinations(range(n_variables), order)
+def parse_statement(statement: str, names: Sequence[str]) -> tuple[Term, Term, Term]:
+    """The three sets of `a ~ b | given`."""
+    parser = Parser(statement, names, "statement", "death ~ treatment | age + sex")
+
+    def side() -> list[str]:
+        return [names[variable] for term in parser.sum() for variable in term]
+
+    a = side()
+    parser.require(parser.takes("~"))
+    b = side()
+    has_dot = parser.rest.lstrip("| ") == "."
+    given = side() if parser.takes("|") else []
+    parser.require(not parser.rest)
+    return find_statement(a, b, set(given) - {*a, *b} if has_dot else given, names)
 
 
 def write_formula(terms: Iterable[Term], names: Sequence[str]) -> str:

@@ -38,6 +38,11 @@ def finish_fit(margin: DenseMargins, counts: NDArray, fitted: NDArray, tolerance
     return steps
 
 
+def rank(margin: DenseMargins, cells: NDArray) -> int:
+    """How many of the model's parameters these cells tell apart."""
+    return len(_independent_columns(_gram(_design(margin, cells))))
+
+
 def _design(margin: DenseMargins, cells: NDArray) -> sparse.csr_array:
     """A row for each cell, with a 1 for each marginal cell that it counts in."""
     columns, n_columns = np.empty((len(cells), len(margin.terms)), np.int32), 0

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nullsig.data.cells import Cells
-from nullsig.data.dataset import Dataset
+from nullsig.data.frequencies import Frequencies
 
 Term = tuple[int, ...]
 """Variable numbers, ascending."""
@@ -22,11 +22,9 @@ class Records(NamedTuple):
     sizes: tuple[int, ...]
 
     @classmethod
-    def of(cls, data: Dataset) -> "Records":
-        sizes = tuple(len(variable.levels) for variable in data.variables)
-        columns = data.cells.indices.reshape(data.cells.n_rows, len(sizes))
-        levels = (columns - first_columns(sizes)[:-1]).T
-        return cls(np.ascontiguousarray(levels, np.min_scalar_type(max(sizes))), sizes)
+    def expanded(cls, table: Frequencies) -> "Records":
+        levels = table.levels.astype(np.min_scalar_type(max(table.sizes)))
+        return cls(levels.repeat(table.counts, axis=1), table.sizes)
 
     @property
     def n_records(self) -> int:

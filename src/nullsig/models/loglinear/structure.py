@@ -1,7 +1,7 @@
 """A model's graph, parts and size, and the stepwise search over decomposable models."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import combinations, groupby
 from typing import NamedTuple
@@ -154,42 +154,52 @@ def penalty(criterion: str, n_parameters: int, n_records: int) -> float:
     return n_parameters * (2.0 if criterion == "aic" else math.log(n_records))
 
 
-class EdgeScorer:
+def legal_moves(graph: Graph) -> Iterator[tuple[int, int]]:
+    """The edges that can be added or removed so that the graph stays chordal."""
+    for a, b in combinations(graph, 2):
+        common = graph[a] & graph[b]
+        if b in graph[a]:
+            if all(common - graph[variable] == {variable} for variable in common):
+                yield a, b
+        elif not graph[a] or not graph[b] or b not in reachable(graph, [a], common):
+            yield a, b
+
+
+def toggled(graph: Graph, a: int, b: int) -> Graph:
+    return graph | {a: graph[a] ^ {b}, b: graph[b] ^ {a}}
+
+
+Gain = Callable[[Graph, int, int], float]
+"""The fall in the criterion from adding or removing an edge."""
+
+
+def local_gain(table: Records, criterion: str) -> Gain:
     """An edge that keeps the graph chordal lies in one clique: its ends and their common
     neighbours. So it changes the criterion by a test within that marginal table."""
+    sum_n_log_n, sizes = cache(table.sum_n_log_n), table.sizes
 
-    def __init__(self, table: Records, criterion: str) -> None:
-        self.table, self.criterion = table, criterion
-        self._sum_n_log_n = cache(table.sum_n_log_n)
-        self._gain = cache(self._gain_of_adding)
-
-    def moves(self, graph: Graph) -> Iterator[tuple[float, int, int]]:
-        """The edges that can be added or removed, each with the fall in the criterion."""
-        for a, b in combinations(graph, 2):
-            common = graph[a] & graph[b]
-            if b in graph[a]:
-                if all(common - graph[variable] == {variable} for variable in common):
-                    yield -self._gain(a, b, frozenset(common)), a, b
-            elif b not in reachable(graph, [a], common):
-                yield self._gain(a, b, frozenset(common)), a, b
-
-    def _gain_of_adding(self, a: int, b: int, common: frozenset[int]) -> float:
+    @cache
+    def of_adding(a: int, b: int, common: frozenset[int]) -> float:
         def part(ends: Iterable[int]) -> float:
-            return self._sum_n_log_n(tuple(sorted(common.union(ends))))
+            return sum_n_log_n(tuple(sorted(common.union(ends))))
 
-        sizes = self.table.sizes
         deviance = 2 * math.fsum([part([a, b]), part([]), -part([a]), -part([b])])
         df = (sizes[a] - 1) * (sizes[b] - 1) * n_cells(sizes, common)
-        return deviance - penalty(self.criterion, df, self.table.n_records)
+        return deviance - penalty(criterion, df, table.n_records)
+
+    def gain(graph: Graph, a: int, b: int) -> float:
+        return of_adding(a, b, frozenset(graph[a] & graph[b])) * (-1 if b in graph[a] else 1)
+
+    return gain
 
 
-def select_terms(table: Records, criterion: str) -> tuple[Term, ...]:
+def select_terms(table: Records, gain: Gain) -> tuple[Term, ...]:
     """From independence, take the best move while one helps. Of equal moves the first wins."""
     graph: Graph = {variable: set() for variable in table.variables}
-    scorer, least = EdgeScorer(table, criterion), LEAST_GAIN * table.sum_n_log_n(())
+    least = LEAST_GAIN * table.sum_n_log_n(())
     while True:
-        gain, a, b = max(scorer.moves(graph), key=lambda move: move[0], default=(0.0, 0, 0))
-        if gain <= least:
+        moves = ((gain(graph, a, b), a, b) for a, b in legal_moves(graph))
+        best, a, b = max(moves, key=lambda move: move[0], default=(0.0, 0, 0))
+        if best <= least:
             return chordal_cliques(graph)
-        graph[a] ^= {b}
-        graph[b] ^= {a}
+        graph = toggled(graph, a, b)

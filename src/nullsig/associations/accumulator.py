@@ -1,19 +1,24 @@
-"""Log-linear models of categorical records: their tests, and the one that describes them best."""
+"""What an analysis adds for categorical records: log-linear models, and the associations."""
 
 from collections.abc import Sequence
+from itertools import permutations
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from nullsig.associations.strata import Statement
+from nullsig.associations.table import association_findings
 from nullsig.config.options import AnalysisOptions
 from nullsig.data.dataset import Dataset
 from nullsig.errors import ConfigError
+from nullsig.models.loglinear.formula import parse_statement
 from nullsig.models.loglinear.model import LoglinearModel, fit_loglinear, select_loglinear
 from nullsig.statistics.accumulator import Batch, Batches, Findings, Sample
 
 RESIDUALS_SHOWN = 10
+TIED = 1e-6
 
 
 class LoglinearAccumulator:
@@ -24,17 +29,31 @@ class LoglinearAccumulator:
     def __init__(self, records: Dataset, options: AnalysisOptions) -> None:
         if not records.variables:
             raise ConfigError(
-                f"`models` and `select` need categorical records, and this data is read as: "
-                f"{records.kind}. Set `format: categorical`."
+                "`models`, `tests` and `select` need categorical records, and this data is read "
+                f"as: {records.kind}. Set `format: categorical`."
             )
         formulas = options.models or ["independence"]
         self.models = {formula: fit_loglinear(records, formula) for formula in formulas}
         self.criterion = options.select or (None if options.models else "bic")
-        self.records, self.seed = records, options.seed
+        self.records, self.options, names = records, options, records.frequencies.names
+        self.tests = [Statement(*parse_statement(text, names)) for text in options.tests or []]
+        self.nested = [
+            (smaller, larger)
+            for (smaller, one), (larger, other) in permutations(self.models.items(), 2)
+            if not one.lacking_in(other) and one.df > other.df
+        ]
 
     def update(self, sample: Sample) -> list[float]:
-        indices = range(sample.number, sample.number + 1)
-        return [model.null_deviances(self.seed, indices)[0] for model in self.models.values()]
+        """Each model's deviance, and then each nested pair's difference."""
+        drawn = {
+            key: each.sample(self.options.seed, sample.number) for key, each in self.models.items()
+        }
+        own = {key: each.deviance_of(drawn[key]) for key, each in self.models.items()}
+        differences = (
+            own[smaller] - self.models[larger].deviance_of(drawn[smaller], refit=True)
+            for smaller, larger in self.nested
+        )
+        return [*own.values(), *differences]
 
     def merge(self, updates: Sequence[list[float]]) -> Batch:
         return Batch(np.array(updates))
@@ -42,12 +61,38 @@ class LoglinearAccumulator:
     def finish(self, batches: Batches) -> Findings:
         deviances = np.concatenate([batch.values for batch in batches()]).T
         lines = list(map(_table_line, self.models, self.models.values(), deviances))
-        shown = min(self.models.values(), key=lambda model: model.bic)
+        nested = [
+            {"smaller": smaller, "larger": larger}
+            | self.models[smaller].difference_test(self.models[larger], differences)._asdict()
+            for (smaller, larger), differences in zip(
+                self.nested, deviances[len(lines) :], strict=True
+            )
+        ]
+        varying = (np.ptp(deviances[: len(lines)], axis=1) > TIED) | [
+            line["p_value"] < 1 for line in lines
+        ]
+        constant = [
+            line["model"] for line, varies in zip(lines, varying, strict=True) if not varies
+        ]
+        shown = selected = select_loglinear(self.records, self.criterion or "bic")
         if self.criterion:
-            shown = select_loglinear(self.records, self.criterion)
-            lines.append(_table_line(shown.formula, shown, None))
-        excerpt = {"lines": lines, "criterion": self.criterion, "shown": _describe(shown)}
-        return Findings({"loglinear": lambda: [pd.DataFrame(lines)]}, excerpt)
+            lines.append(_table_line(selected.formula, selected, None))
+        else:
+            shown = min(self.models.values(), key=lambda model: model.bic)
+        table = self.records.frequencies
+        found = association_findings(table, self.tests, selected.neighbours, self.options)
+        excerpt = {
+            "lines": lines,
+            "constant": constant,
+            "nested": nested,
+            "criterion": self.criterion,
+            "shown": _describe(shown),
+            "associations": found.excerpt,
+        }
+        tables = {"loglinear": lambda: [pd.DataFrame(lines)], **found.tables}
+        if nested:
+            tables["nested_models"] = lambda: [pd.DataFrame(nested)]
+        return Findings(tables, excerpt)
 
 
 def _table_line(name: str, model: LoglinearModel, null_deviances: NDArray | None) -> dict[str, Any]:
