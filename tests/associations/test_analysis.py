@@ -14,11 +14,11 @@ def opening(result):
 
 def test_berkeley_opens_with_the_department_and_the_paradox(real_data, tmp_path):
     result = nullsig.analyse(real_data / "UCBAdmissions.csv", samples=199)
-    assert "Admit on Dept" in result.verdict.splitlines()[0]
+    assert "as do Admit and Dept" in result.verdict.splitlines()[0]
     assert "the crude odds ratio 1.84 becomes 0.90 (0.77 to 1.06)" in opening(result)
     assert "where Dept = A it is 0.35" in opening(result)
     assert "± 0" not in result.verdict
-    assert "<li>" not in result._repr_html_()
+    assert "Commoner" not in result.verdict
     assert result.associations.finding.tolist() == ["direct", "direct", "removed"]
     figures = {file.stem for file in result.write(tmp_path).glob("figures/*.svg")}
     assert {"forest", "mosaic"} <= figures
@@ -30,14 +30,23 @@ def test_a_reversal_is_named():
     assert "Adjusting reverses the association" in opening(result)
 
 
+def test_too_little_overlap_is_not_called_a_removal():
+    counts = np.zeros((3, 2, 4), int)
+    counts[0, :, 0], counts[1, :, 1], counts[2, :, 2] = [450, 50], [250, 250], [50, 450]
+    counts[:, :, 3] = [[2, 0], [1, 1], [0, 2]]
+    result = nullsig.analyse(frame_of(counts), samples=99, tests="A ~ B | C")
+    assert (result.associations.finding[0], result.associations.records[0]) == ("unclear", 6)
+    assert "in the 6 records that can be compared" in opening(result)
+
+
 def test_levels_lead_where_no_pair_explains_them():
     a, b = np.random.default_rng(1).integers(2, size=(2, 400))
     result = nullsig.analyse(
         pd.DataFrame({"a": a, "b": b, "c": a ^ b}).astype("category"), samples=99
     )
     assert result.tiles.beyond_pairs.all()
-    assert "commoner than their pairs explain" in result._repr_html_()
-    assert "depends on" not in result.verdict
+    assert "Commoner than their pairs explain" in result.verdict
+    assert "depend on" not in result.verdict
 
 
 def test_statements_and_nested_models_are_the_librarys():

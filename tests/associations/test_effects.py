@@ -74,6 +74,20 @@ def test_what_the_data_cannot_estimate():
         odds_ratio(frame_of(np.ones((3, 2), int)), "A", "B")
 
 
+def test_a_structural_zero_is_no_evidence():
+    table = frame_of(np.array([50] * 7 + [0]).reshape(2, 2, 2))
+    assert odds_ratio(table, "A", "B", "C", missing=0).estimate == pytest.approx(1)
+    assert odds_ratio(table, "A", "B", missing=0).estimate == pytest.approx(0.5)
+
+
+def test_unused_levels_and_gaps_in_other_columns_change_nothing():
+    records = pd.DataFrame(
+        {"a": list("xxxxyyyy"), "b": list("uuuvvvvu"), "c": [*"pqpqpq", None, None]}
+    )
+    records["a"] = pd.Categorical(records.a, ["w", "x", "y"])
+    assert odds_ratio(records, "a", "b").estimate == pytest.approx(9)
+
+
 def stratified(counts):
     return StratifiedTable(as_frequencies(frame_of(counts)), Statement((0,), (1,), (2,)))
 

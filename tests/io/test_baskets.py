@@ -6,9 +6,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nullsig.io import integers
-from nullsig.io.splitting import split_fields
-
 
 def baskets(reading):
     assert reading.format == "baskets"
@@ -41,21 +38,6 @@ def test_round_trip(read, rows, separator):
     csv.writer(file, delimiter=separator).writerows(rows)
     reading = read(file.getvalue(), format="baskets", separator=separator)
     assert baskets(reading) == [set(row) for row in rows]
-
-
-@given(
-    rows=st.lists(st.lists(st.integers(0, 40) | st.integers(0, 10**8 - 1)), max_size=12),
-    gap=st.sampled_from([" ", "  ", "\t"]),
-    block=st.integers(1, 60),
-)
-def test_fast_splitter_matches_the_general_one(monkeypatch, rows, gap, block):
-    monkeypatch.setattr(integers, "_BLOCK_BYTES", block)
-    text = "\n".join(gap.join(map(str, row)) for row in rows)
-    fast, general = integers.split_integers(text, " ", 3), split_fields(text, " ", 3)
-    assert fast.spell(fast.codes) == general.spell(general.codes)
-    assert fast.values[fast.codes].tolist() == general.values[general.codes].tolist()
-    assert fast.indptr.tolist() == general.indptr.tolist()
-    assert fast.lines.tolist() == general.lines.tolist()
 
 
 @pytest.mark.parametrize(

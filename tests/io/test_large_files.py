@@ -2,17 +2,13 @@
 
 import subprocess
 import sys
-import zipfile
 
 import numpy as np
 import pytest
-from scipy.sparse import csr_array
 
 import nullsig
 from nullsig.errors import InputError
-from nullsig.io import source, splitting
-from nullsig.io.scanner.compression import compress
-from nullsig.io.spelling import label_order
+from nullsig.io import splitting
 
 LABELS = [
     ["7", "007", "8", "12", "-3"],
@@ -51,9 +47,7 @@ def arrays(matrix):
 
 def outcome_if_large(monkeypatch, path, keys):
     with monkeypatch.context() as patch:
-        patch.setattr(source, "_LARGE_BYTES", 1)
-        patch.setattr(splitting, "_LARGE_CHARACTERS", 0)
-        patch.setattr(splitting, "_LARGE_INTEGER_CHARACTERS", 0)
+        patch.setattr(splitting, "LARGE_CHARACTERS", 0)
         return outcome(path, keys)
 
 
@@ -72,41 +66,6 @@ def test_results_and_errors_do_not_depend_on_the_route(monkeypatch, tmp_path, ke
         text = end.join(["from,to,n", *lines]) + rng.choice(["", end, end * 2, "\x1a"])
         path.write_bytes(text.encode())
         assert outcome_if_large(monkeypatch, path, keys) == outcome(path, keys)
-
-
-@pytest.mark.parametrize("name", ["data.csv", "data.json", "data.zip"])
-def test_large_ascii_is_still_checked_unpacked_and_noted(monkeypatch, tmp_path, name):
-    text, path = "# coding: windows-1252\nbread,milk\neggs\n", tmp_path / name
-    path.write_text(text)
-    if name.endswith("zip"):
-        with zipfile.ZipFile(path, "w") as archive:
-            archive.writestr("data.csv", text)
-    assert outcome_if_large(monkeypatch, path, {}) == outcome(path, {})
-
-
-@pytest.mark.parametrize("weights", ["none", "whole", "real"])
-def test_compression_gives_scipys_matrix_to_the_last_bit(weights):
-    rng, n_compressed = np.random.default_rng(2), 0
-    for n_columns in [1, 40, 3000, 100_000] * 5:
-        rows = rng.permutation(np.repeat(np.arange(9), [0, 1, 15, 16, 17, 0, 256, 257, 700]))
-        ends = rows.astype(np.int32), rng.integers(0, n_columns, len(rows), np.int32)
-        real = rng.random(len(rows))
-        values = {"none": None, "whole": np.floor(9 * real), "real": real}[weights]
-        given = np.ones(len(rows), bool) if values is None else values
-        expected = csr_array((given, ends), shape=(10, n_columns))
-        if (found := compress(*ends, values, expected.shape)) is not None:
-            n_compressed += 1
-            assert all(map(np.array_equal, arrays(found), arrays(expected)))
-    assert n_compressed >= (5 if weights == "real" else 20)
-
-
-@pytest.mark.parametrize("letters", ["ab", "aB ~1", "a\0", "aé"])
-def test_labels_are_in_pythons_order(letters):
-    rng = np.random.default_rng(3)
-    for longest in (1, 2, 5, 32, 40):
-        sizes = rng.integers(0, longest + 1, 300)
-        labels = ["".join(letters[at] for at in rng.integers(0, len(letters), n)) for n in sizes]
-        assert label_order(labels) == sorted(range(300), key=labels.__getitem__)
 
 
 def test_a_small_file_does_not_load_numba(tmp_path):

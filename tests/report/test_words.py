@@ -18,7 +18,7 @@ def summary_of(observed, samples=99, alpha=0.05, mean=20, null="swap", mixing=No
     sizes = [{str(size): n for size, n in enumerate(each, 1) if n} for each in counts]
     pool = table_of([{"closed_itemsets": {"total": sum(s.values())} | s} for s in sizes])
     rows = compare(pool, dataset="d", null="swap", exact=True, alpha=alpha)
-    dataset = {"domain": "binary", "network": None, "self_loops": False, "variables": {}}
+    dataset = {"domain": "binary", "network": None, "self_loops": False, "notes": []}
     comparison = Comparison(
         null, "", rows, {"keeps": TOTALS, "hint": "", "condition": ""}, 0, 49, [], mixing
     )

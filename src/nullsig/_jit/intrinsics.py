@@ -56,14 +56,6 @@ def lowest_bit(_typing: Any, bits: Any) -> Any:
     return types.int64(types.int64), build
 
 
-@intrinsic
-def leading_zeros(_typing: Any, bits: Any) -> Any:
-    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.ctlz(args[0], ir.IntType(1)(0))
-
-    return types.int64(types.uint64), build
-
-
 CHUNK = 16
 """The 32-bit entries in a chunk."""
 BLOCK = 4

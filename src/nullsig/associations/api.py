@@ -5,9 +5,10 @@ from typing import Any
 from nullsig.associations.effects import Effect, compared_levels, mantel_haenszel
 from nullsig.associations.exact import exact_test
 from nullsig.associations.strata import Statement, StratifiedTable
+from nullsig.data.frequencies import Frequencies
 from nullsig.errors import ConfigError, FitError
 from nullsig.io.api import as_frequencies
-from nullsig.models.loglinear.formula import Names, find_statement
+from nullsig.models.loglinear.formula import Names, find_statement, listed_names
 from nullsig.models.loglinear.model import DevianceTest
 
 
@@ -63,9 +64,10 @@ def odds_ratio(
     >>> nullsig.odds_ratio(table, "A", "B")
     OddsRatio(estimate=9, low=3.271, high=24.76, p_value=8.826e-06, levels={'A': 'y', 'B': 'v'})
     """
-    table = _stratified(
-        data, a, b, given, count_column=count_column, incomplete=incomplete, missing=missing
-    )
+    keys = {"count_column": count_column, "incomplete": incomplete, "missing": missing}
+    counts, statement = _statement(data, a, b, given, keys)
+    counts = counts.without_unused_levels()
+    table = StratifiedTable(counts, statement.within(counts._replace(impossible=None)))
     if len(table.statement.a + table.statement.b) > 2:
         raise ConfigError("An odds ratio needs one variable as `a`, and one as `b`.")
     variables = [table.table.variables[side[0]] for side in table.statement[:2]]
@@ -125,14 +127,15 @@ def independence_test(
     >>> nullsig.independence_test(table, "A", "B", samples=99).p_value
     0.01
     """
-    table = _stratified(
-        data, a, b, given, count_column=count_column, incomplete=incomplete, missing=missing
-    )
-    return exact_test(table, samples, seed)
+    keys = {"count_column": count_column, "incomplete": incomplete, "missing": missing}
+    counts, statement = _statement(data, a, b, given, keys)
+    return exact_test(StratifiedTable(counts, statement.within(counts)), samples, seed)
 
 
-def _stratified(data: Any, a: Names, b: Names, given: Names, **keys: Any) -> StratifiedTable:
-    table = as_frequencies(data, **keys)
-    return StratifiedTable(
-        table, Statement(*find_statement(a, b, given, table.names)).within(table)
-    )
+def _statement(
+    data: Any, a: Names, b: Names, given: Names, keys: dict[str, Any]
+) -> tuple[Frequencies, Statement]:
+    """A gap in a column that the statement does not use costs no record."""
+    sides = [listed_names(side) for side in (a, b, given)]
+    table = as_frequencies(data, {str(name).casefold() for side in sides for name in side}, **keys)
+    return table, Statement(*find_statement(sides[0], sides[1], sides[2], table.names))

@@ -15,7 +15,7 @@ from nullsig.models.loglinear.information import Z_95
 MOST_COVARIANCE_WORK = 200_000_000
 LEAST_EXPECTED = 5
 _NEGATION = re.compile(
-    r"(no|not|non|never|without)\b.*|none|neg(ative)?|false|absent|control|placebo|rejected|"
+    r"(no|not|never|without)\b.*|non.+|neg(ative)?|false|absent|control|placebo|rejected|"
     r"failed|un(exposed|treated|vaccinated)",
     re.IGNORECASE,
 )
@@ -90,11 +90,6 @@ def _multinomial_covariances(shares: NDArray) -> NDArray:
 def common_p_value(table: StratifiedTable) -> float:
     statistic, df = common_statistic(table)
     return float(chdtrc(df, statistic))
-
-
-def cramers_v(statistic: float, df: int, n_records: int, shape: tuple[int, ...]) -> float:
-    """Less the share of the χ² that chance makes."""
-    return math.sqrt(min(max(statistic - df, 0) / (n_records * (min(shape) - 1)), 1))
 
 
 class Heterogeneity(NamedTuple):

@@ -45,6 +45,17 @@ class StratifiedTable:
                 f"table may have {MOST_POOLED_CELLS:,} cells. Use fewer variables or levels."
             )
         is_kept = _varies(strata, rows) & _varies(strata, columns)
+        a, b, given = statement
+        if self.shape == (2, 2) and (zeros := table.impossible_among([*given, *a, *b])) is not None:
+            # With one of its four cells impossible, a stratum's totals fix the others.
+            is_fixed = np.asarray(zeros.reshape(*zeros.shape[: len(given)], -1).any(axis=-1))
+            is_kept[
+                strata[
+                    np.broadcast_to(
+                        is_fixed[tuple(table.levels[list(given)][:, lines])], len(lines)
+                    )
+                ]
+            ] = False
         kept = is_kept[strata]
         self.lines, self.rows, self.columns = lines[kept], rows[kept], columns[kept]
         self.strata, self.counts = (is_kept.cumsum() - 1)[strata[kept]], table.counts[self.lines]

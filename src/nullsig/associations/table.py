@@ -16,7 +16,6 @@ from nullsig.associations.effects import (
     LEAST_EXPECTED,
     common_statistic,
     compared_levels,
-    cramers_v,
     mantel_haenszel,
     woolf_test,
 )
@@ -30,10 +29,11 @@ from nullsig.statistics.accumulator import Findings
 COLUMNS = [
     *("a", "b", "given", "crude_odds_ratio", "odds_ratio", "low", "high", "p_value", "exact"),
     *("kind", "p_adjusted", "a_level", "b_level", "crude_strength", "strength", "crude_p"),
-    *("p_homogeneity", "finding"),
+    *("p_homogeneity", "records", "finding"),
 ]
 TEST, DESCRIPTION = "test", "description"
 LINES_SHOWN, PAIRS_IN_HEADLINE, MOSAICS, LEVELS_DRAWN = 200, 3, 2, 12
+MOST_LEFT = 0.75
 Line = dict[str, Any]
 
 
@@ -41,6 +41,7 @@ def association_findings(
     table: Frequencies, tests: Sequence[Statement], graph: Graph, options: AnalysisOptions
 ) -> Findings:
     """Each pair is described given the neighbours of both in `graph`."""
+    table = table.without_unused_levels()
     tested = [_line(table, statement, options, is_test=True) for statement in tests]
     described = [_line(table, each, options, is_test=False) for each in _pairs(table, graph)]
     for family in (tested, described):
@@ -83,8 +84,7 @@ def _line(
 ) -> Line:
     statement, names = statement.within(table), table.names
     adjusted = StratifiedTable(table, statement)
-    fewest = statement._replace(given=()).within(table._replace(strata=None))
-    crude = adjusted if fewest == statement else StratifiedTable(table, fewest)
+    crude = StratifiedTable(table, statement._replace(given=())) if statement.given else adjusted
     line: Line = dict.fromkeys(COLUMNS, math.nan) | {
         "statement": statement,
         "a": " + ".join(names[at] for at in statement.a),
@@ -95,8 +95,10 @@ def _line(
         "a_level": None,
         "b_level": None,
     }
-    line["strength"], line["p_value"] = _strength(adjusted)
-    line["crude_strength"], line["crude_p"] = _strength(crude)
+    line["strength"], line["highest_strength"], line["p_value"] = _strength(adjusted)
+    line["crude_strength"], _, line["crude_p"] = _strength(crude)
+    line["records"], line["common_p"] = int(adjusted.sizes.sum()), line["p_value"]
+    line["share"] = line["records"] / adjusted.n_records
     if is_test:
         line["p_value"] = exact_test(adjusted, options.samples, options.seed).p_value
     sides = [table.variables[at] for at in statement.a + statement.b]
@@ -105,10 +107,10 @@ def _line(
     return line
 
 
-def _strength(table: StratifiedTable) -> tuple[float, float]:
-    """Cramér's V of the common association, and its large-sample p-value."""
+def _strength(table: StratifiedTable) -> tuple[float, float, float]:
+    """Cramér's V of the common association, a rough upper limit to it, and its p-value."""
     if not len(table.sizes):
-        return math.nan, math.nan
+        return math.nan, math.nan, math.nan
     if table.table.impossible is None:
         pooled: Any = table
         statistic, df = common_statistic(table)
@@ -118,9 +120,12 @@ def _strength(table: StratifiedTable) -> tuple[float, float]:
         df = min(free.sum() - free.any(0).sum() - free.any(1).sum() + 1, quasi.model.df)
         statistic = quasi.pearson(quasi.records)
     if df < 1:
-        return math.nan, math.nan
+        return math.nan, math.nan, math.nan
     p_value = chdtrc(df, statistic * _damping(pooled.observed, pooled.expected))
-    return cramers_v(statistic, df, table.n_records, table.shape), float(p_value)
+    levels = min(np.count_nonzero(table.observed.any(axis=axis)) for axis in (0, 1))
+    most = math.sqrt(table.sizes.sum() * (levels - 1))
+    excess = math.sqrt(max(statistic - df, 0))  # chance alone makes a χ² of df
+    return min(excess / most, 1), (excess + 2 * df**0.25) / most, float(p_value)
 
 
 def _damping(observed: NDArray, expected: NDArray) -> float:
@@ -137,8 +142,6 @@ def _odds_ratios(adjusted: StratifiedTable, crude: StratifiedTable) -> Line:
     first, second = compared_levels(table.variables[a], table.variables[b])
     of_a, of_b = table.variables[a].levels, table.variables[b].levels
     line: Line = {"a_level": of_a[first], "b_level": of_b[second], "b_reference": of_b[1 - second]}
-    if table.impossible is not None and math.isnan(_strength(adjusted)[0]):
-        return line
     line["crude_odds_ratio"] = mantel_haenszel(crude).estimate
     if len(adjusted.sizes):
         line["odds_ratio"], line["low"], line["high"], _ = mantel_haenszel(adjusted)
@@ -162,14 +165,19 @@ def _finding(line: Line, alpha: float, n_lines: int, is_edge: bool) -> str:
         return UNEVEN if line["is_uneven"] else UNCLEAR
     # Losing significance is not enough: adjusting also costs precision.
     excludes_crude = not line["low"] <= line["crude_odds_ratio"] <= line["high"]
-    if is_crude and excludes_crude and line["strength"] < line["crude_strength"] / 2:
+    if (
+        is_crude
+        and excludes_crude
+        and line["highest_strength"] < line["crude_strength"] * MOST_LEFT
+    ):
         return REMOVED
     return UNEVEN if line["is_uneven"] else UNCLEAR if is_crude else ""
 
 
 def _rank(line: Line) -> tuple[int, float]:
     order = {REVERSED: 0, DIRECT: 0, UNEVEN: 1, REMOVED: 2, UNCLEAR: 3}.get(line["finding"], 4)
-    return order, -np.nan_to_num(line["crude_strength" if order else "strength"])
+    evidence = line["crude_strength"] if order else line["strength"] * math.sqrt(line["share"])
+    return order, -np.nan_to_num(evidence)
 
 
 def _for_report(line: Line) -> Line:

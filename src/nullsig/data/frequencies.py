@@ -1,6 +1,7 @@
 """Categorical records as a frequency table, whose size does not grow with the counts."""
 
 from collections.abc import Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -38,3 +39,19 @@ class Frequencies(NamedTuple):
             return None
         moved = np.moveaxis(self.impossible, variables, range(len(variables)))
         return np.asarray(moved.all(axis=tuple(range(len(variables), moved.ndim))))
+
+    def without_unused_levels(self) -> "Frequencies":
+        lines, impossible = self.levels[:, self.counts > 0], self.impossible
+        used = [
+            np.bincount(own, minlength=size) > 0
+            for own, size in zip(lines, self.sizes, strict=True)
+        ]
+        variables = [
+            Variable(name, list(compress(levels, are)))
+            for (name, levels), are in zip(self.variables, used, strict=True)
+        ]
+        levels = np.array(
+            [(are.cumsum() - 1)[own] for are, own in zip(used, lines, strict=True)], lines.dtype
+        )
+        impossible = None if impossible is None else impossible[np.ix_(*used)]
+        return Frequencies(variables, levels, self.counts[self.counts > 0], impossible, self.strata)

@@ -1,7 +1,7 @@
 """From a file, an array, a DataFrame or a NetworkX graph to a checked Dataset."""
 
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -23,13 +23,13 @@ from nullsig.io.build import build_dataset
 from nullsig.io.documents.collection import content_sha256
 from nullsig.io.formats import has_column, read_file
 from nullsig.io.frame import RECORD_KEYS, frame_frequencies, frame_reading, holds_records
-from nullsig.io.indexing import occurring
 from nullsig.io.knowledge import split_by, with_knowledge
 from nullsig.io.layout import unknown_label
 from nullsig.io.missing import with_marks
 from nullsig.io.networkx_graph import graph_reading
 from nullsig.io.reading import Reading
 from nullsig.io.records import refuse_other_kinds
+from nullsig.io.table import occurring
 
 GIANT_ROW = 10
 
@@ -330,10 +330,10 @@ def as_records(data: Any, count_column: str | None = None, **keys: Any) -> Datas
     raise InputError(f"Expected categorical records or a frequency table, not {found}. {hint}")
 
 
-def as_frequencies(data: Any, **keys: Any) -> Frequencies:
+def as_frequencies(data: Any, needed: Collection[str] = (), **keys: Any) -> Frequencies:
     """As `as_records`, in a time that does not grow with the counts."""
     if _is_frame(data):
-        return frame_frequencies(data, **keys)
+        return frame_frequencies(data, needed, **keys)
     return as_records(data, **keys).frequencies
 
 

@@ -21,14 +21,14 @@ from nullsig.io.records import (
     Origin,
     ask_about_counts,
     records_reading,
-    refuse_other_kinds,
+    refuse_record_keys,
 )
 from nullsig.io.where import apply_where
 
 
 def read_categorical(document: Document) -> Reading:
     options = document.options
-    _refuse_keys(options)
+    refuse_record_keys(options)
     layout, count, variables = record_layout(*document.split, options, document.notes)
     _check_lines(layout)
     if _is_cross_table(layout, count, options):
@@ -70,20 +70,6 @@ def _odd_line(columns: list[Column], origin: Origin) -> str | None:
     if len(columns) < 2 or not is_odd.any() or is_odd.mean() > 0.25:
         return None
     return f"no level on {origin.place(int(is_odd.argmax()))} occurs on another line."
-
-
-def _refuse_keys(options: ReadOptions) -> None:
-    refuse_other_kinds(options)
-    if options.transpose:
-        raise InputError(
-            "categorical records cannot be transposed. Leave out `transpose`, and save the file "
-            "with a column for each variable."
-        )
-    if options.ignore_items:
-        raise InputError(
-            "ignore_items does not apply to categorical records, which need a level of each "
-            "variable. Leave out whole variables with ignore_columns."
-        )
 
 
 def _check_lines(layout: Layout) -> None:

@@ -15,7 +15,7 @@ from nullsig.io.matrix import read_matrix
 from nullsig.io.missing import MARK
 from nullsig.io.questions import Question, quoted
 from nullsig.io.reading import Reading
-from nullsig.io.records import FILE, MAX_CELLS, Lines, Origin, records_reading
+from nullsig.io.records import FILE, MAX_CELLS, Lines, Origin, records_reading, refuse_record_keys
 
 FEW_LINES, MOST_LINES = 10, 200
 
@@ -40,6 +40,7 @@ def holds_cross_table(values: NDArray, origin: Origin) -> bool:
 
 
 def read_cross_table(document: Document) -> Reading:
+    refuse_record_keys(document.options)
     options = document.options.model_copy(update={"format": "matrix", "incomplete": None})
     document = replace(document, options=options)
     table = read_matrix(document)

@@ -16,7 +16,7 @@ from nullsig.io.foreign import refuse_foreign_text
 from nullsig.io.inference import infer_layout
 from nullsig.io.layout import Layout
 from nullsig.io.missing import with_missing_as_zeros
-from nullsig.io.source import decode, load_bytes, load_large_ascii
+from nullsig.io.source import decode, load_bytes
 from nullsig.io.splitting import check_rows, split_text
 from nullsig.io.table import Table
 
@@ -69,15 +69,14 @@ class Document:
 
 def open_document(path: Path, options: ReadOptions, notes: list[str]) -> Document:
     """Containers are known by their content, whatever the file is called."""
-    text = None if options.encoding else load_large_ascii(path, notes)
-    raw = b"" if text else load_bytes(path)
+    raw = load_bytes(path)
     if is_spreadsheet(raw):
         _refuse(options, "a spreadsheet", "separator", "encoding")
         contents = open_spreadsheet(raw, options.sheet, notes)
     elif is_parquet(raw):
         _refuse(options, "Parquet", "separator", "encoding", "sheet")
         contents = open_parquet(raw, notes)
-    elif is_arff(text := text or decode(raw, options.encoding, notes)):
+    elif is_arff(text := decode(raw, options.encoding, notes)):
         _refuse(options, "ARFF", "separator", "sheet")
         contents = open_arff(text, options.format == "categorical", notes)
     else:

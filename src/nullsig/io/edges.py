@@ -7,7 +7,6 @@ import numpy as np
 from nullsig._text import counted
 from nullsig.errors import InputError
 from nullsig.io.document import Document
-from nullsig.io.indexing import look_up, occurring
 from nullsig.io.inference.edge_columns import (
     declared_direction,
     find_ends,
@@ -20,6 +19,7 @@ from nullsig.io.links import TWO_MODE, Links, link_reading
 from nullsig.io.pairs import name_codes, number_names, read_values
 from nullsig.io.questions import AS_BASKETS, AS_MATRIX, AS_NETWORK, UNWEIGHTED, Question, quoted
 from nullsig.io.reading import Reading
+from nullsig.io.table import occurring
 from nullsig.io.where import apply_where
 
 
@@ -47,8 +47,8 @@ def read_edges(document: Document) -> Reading:
         rows, row_of = columns, column_of = number_names(
             layout.body, [sources, targets], "node", notes
         )
-    sources, targets = look_up(row_of, sources), look_up(column_of, targets)
-    links = Links(sources, targets, weights, rows, columns, layout.body.is_scanned)
+    sources, targets = row_of[sources], column_of[targets]
+    links = Links(sources, targets, weights, rows, columns)
     _note_surprises(links, layout.comments, notes)
     says_directed = any(re.match(r"# *directed", line, re.IGNORECASE) for line in layout.comments)
     if says_directed and not options.network and links.are_mirrored:

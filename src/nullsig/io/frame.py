@@ -2,6 +2,7 @@
 
 import unicodedata
 import warnings
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
@@ -55,9 +56,19 @@ def frame_reading(frame: Any, **keys: Any) -> Reading:
     return reading
 
 
-def frame_frequencies(frame: Any, **keys: Any) -> Frequencies:
-    """As `frame_reading`, without a row for each record."""
-    table, _, notes = tabulate(*_frame_lines(frame, **keys))
+def frame_frequencies(frame: Any, needed: Collection[str], **keys: Any) -> Frequencies:
+    """As `frame_reading`, without a row for each record.
+
+    Gaps in other columns than the `needed` ones, which are in lower case, count as a level.
+    """
+    lines, options = _frame_lines(frame, **keys)
+    columns = [
+        each
+        if not needed or each.name.casefold() in needed
+        else each.with_gaps_as_level(each.gaps([]))
+        for each in lines.columns
+    ]
+    table, _, notes = tabulate(lines._replace(columns=columns), options)
     _warn_of_cautions(notes)
     return table
 
@@ -124,7 +135,9 @@ def _lines(frame: Any, count_column: Any, markers: list[str]) -> Lines:
         lambda key, value, purpose: f"{_SETTINGS[key].format(value)} {purpose}",
     )
     position = _find_count(frame, columns, count_column)
-    has_no_counts = position is None and count_column is None
+    has_no_counts = count_column is None and (
+        position is None or all(each.name for each in frame.axes)
+    )
     if has_no_counts and (cross_table := _cross_table_lines(frame, origin, markers)):
         return cross_table
     count = None if position is None else columns.pop(position)

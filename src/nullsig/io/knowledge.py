@@ -14,7 +14,7 @@ from nullsig._text import counted
 from nullsig.config.reading import parse_known
 from nullsig.config.run import group_name
 from nullsig.data.cells import Cells
-from nullsig.data.dataset import Dataset, Group
+from nullsig.data.dataset import CAUTION, Dataset, Group
 from nullsig.data.frequencies import Variable
 from nullsig.data.knowledge import Strata, rows_holding
 from nullsig.errors import ConfigError, InputError
@@ -232,7 +232,10 @@ def _part(data: Dataset, rows: NDArray, name: str, level: str) -> Dataset:
         row_labels=[data.row_labels[row] for row in rows.tolist()],
         column_labels=[data.column_labels[column] for column in columns.tolist()],
         name=group_name(data.name, name, level),
-        notes=[*data.notes, note],
+        notes=[
+            *(each.replace(CAUTION, f"{CAUTION}In all the data: ", 1) for each in data.notes),
+            note,
+        ],
         variables=variables,
         impossible=impossible if impossible is not None and impossible.any() else None,
         attributes={key: [each[row] for row in rows] for key, each in data.attributes.items()},

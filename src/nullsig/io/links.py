@@ -27,21 +27,13 @@ class Links:
     weights: NDArray[np.float64] | None
     rows: list[str]
     columns: list[str]
-    is_large: bool = False
-    """Whether the scanner read them, so that its kernels cost nothing more to use."""
 
     @cached_property
     def arcs(self) -> csr_array:
         """Each link in the direction listed. Repeats add up if weighted, and else collapse."""
         ends = self.sources.astype(np.int32, copy=False), self.targets.astype(np.int32, copy=False)
-        arcs, shape = None, (len(self.rows), len(self.columns))
-        if self.is_large:
-            from nullsig.io.scanner.compression import compress
-
-            arcs = compress(*ends, self.weights, shape)
-        if arcs is None:
-            values = np.ones(len(self.sources), bool) if self.weights is None else self.weights
-            arcs = csr_array((values, ends), shape=shape)
+        values = np.ones(len(self.sources), bool) if self.weights is None else self.weights
+        arcs = csr_array((values, ends), shape=(len(self.rows), len(self.columns)))
         if not arcs.data.all():
             arcs.eliminate_zeros()
         if self.weights is not None and (self.weights == MARK).any():

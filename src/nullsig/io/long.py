@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 from nullsig._text import counted
 from nullsig.io.attributes import own_attributes
 from nullsig.io.document import Document
-from nullsig.io.indexing import look_up
 from nullsig.io.inference.long_columns import find_long_columns
 from nullsig.io.layout import Layout
 from nullsig.io.links import Links
@@ -31,8 +30,8 @@ def read_long(document: Document) -> Reading:
     values = read_values(layout, at.value, options, _PRESENCE, notes)
     rows, row_of = number_names(layout.body, [row_codes], "row", notes)
     items, item_of = number_names(layout.body, [item_codes], "item", notes)
-    ends = look_up(row_of, row_codes), look_up(item_of, item_codes)
-    cells = Links(*ends, values, rows, items, layout.body.is_scanned)
+    ends = row_of[row_codes], item_of[item_codes]
+    cells = Links(*ends, values, rows, items)
     zeros = 0 if values is None else int(np.count_nonzero(values == 0))
     if zeros:
         notes.append(f"Read {counted(zeros, 'line')} of value 0 as absent.")

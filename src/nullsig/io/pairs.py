@@ -7,7 +7,6 @@ from nullsig._text import counted
 from nullsig.config.reading import ReadOptions
 from nullsig.errors import InputError
 from nullsig.io.fields import FieldType
-from nullsig.io.indexing import look_up
 from nullsig.io.layout import Layout
 from nullsig.io.missing import MARK, marks_missing
 from nullsig.io.numbers import check_decimal_marks, describe_bad_number, lowest_allowed
@@ -26,14 +25,7 @@ def name_codes(layout: Layout, position: int, noun: str) -> NDArray[np.int32]:
     if body.holds("#%\n"):
         texts = np.flatnonzero((body.kinds == FieldType.TEXT) & body.uses(codes))
         is_bad[texts] = [word[:2] in _REMARKS or "\n" in word for word in body.spell(texts)]
-    if (
-        not is_bad[BLANK + 1 :].any()
-        and body.is_even
-        and position < body.width
-        and body.codes.all()
-    ):
-        return codes
-    if len(bad := np.flatnonzero(look_up(is_bad, codes))):
+    if len(bad := np.flatnonzero(is_bad[codes])):
         word = body.words[codes[bad[0]]]
         fault = f"{quoted(word)} is like a comment or an open quote" if word else "it is blank"
         problem = f"{layout.place(bad[0], position)} should name {noun}, but {fault}."
@@ -60,7 +52,7 @@ def read_values(
     body = layout.body
     codes = body.column(position)
     meanings = np.where(marks_missing(body, missing), MARK, body.values) if missing else body.values
-    values = look_up(meanings, codes)
+    values = meanings[codes]
     if len(bad := np.flatnonzero(~(values >= lowest_allowed(options.domain)))):
         code, name = codes[bad[0]], layout.name(position)
         kept = f"{name} > 0" if values[bad[0]] < 0 else f'{name} != "{body.words[code]}"'

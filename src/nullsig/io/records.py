@@ -71,6 +71,20 @@ def refuse_other_kinds(options: KindOptions) -> None:
         )
 
 
+def refuse_record_keys(options: ReadOptions) -> None:
+    refuse_other_kinds(options)
+    if options.transpose:
+        raise InputError(
+            "categorical records cannot be transposed. Leave out `transpose`, and save the file "
+            "with a column for each variable."
+        )
+    if options.ignore_items:
+        raise InputError(
+            "ignore_items does not apply to categorical records, which need a level of each "
+            "variable. Leave out whole variables with ignore_columns."
+        )
+
+
 def holds_counts(last: Column) -> bool:
     return bool(COUNT_NAME.fullmatch(last.name)) and last.is_numeric
 

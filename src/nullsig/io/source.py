@@ -5,7 +5,6 @@ import unicodedata
 import zipfile
 import zlib
 from contextlib import ExitStack
-from mmap import ACCESS_READ, mmap
 from pathlib import Path
 from typing import IO, cast
 
@@ -16,28 +15,10 @@ from nullsig.io.foreign import refuse_foreign_name
 from nullsig.io.questions import setting
 
 MAX_BYTES = 1 << 30
-_LARGE_BYTES = 1 << 23
-_OPENING_BYTES = 1 << 16
 
 
 def load_text(path: Path, encoding: str | None, notes: list[str]) -> str:
     return decode(load_bytes(path), encoding, notes)
-
-
-def load_large_ascii(path: Path, notes: list[str]) -> str | None:
-    """What `load_text` gives, with one copy fewer. Any other file, or a fault, is left to that."""
-    try:
-        if not _LARGE_BYTES <= path.stat().st_size <= MAX_BYTES:
-            return None
-        with path.open("rb") as file, mmap(file.fileno(), 0, access=ACCESS_READ) as raw:
-            text = str(raw, "ascii")
-    except (OSError, UnicodeDecodeError):
-        return None
-    if "\0" in text:  # as in every archive and container
-        return None
-    refuse_foreign_name(path.name)
-    _decode(text[:_OPENING_BYTES].encode(), None, notes)  # it may declare an encoding
-    return plain_text(text.removesuffix("\x1a"))
 
 
 def decode(raw: bytes, encoding: str | None, notes: list[str]) -> str:

@@ -5,27 +5,14 @@ from collections import Counter
 from functools import partial
 from itertools import repeat
 
-import numpy as np
-
 from nullsig.io.questions import quoted
-
-_SHORT_LABEL = 32
 
 
 def label_order(labels: list[str]) -> list[int]:
-    order = _alphabetical_order(labels)
+    order = sorted(range(len(labels)), key=labels.__getitem__)
     if all(label.removeprefix("-").isdecimal() and len(label) < 100 for label in labels):
         order.sort(key=list(map(int, labels)).__getitem__)  # stable, so 007 precedes 7
     return order
-
-
-def _alphabetical_order(labels: list[str]) -> list[int]:
-    """Short ASCII labels take a radix sort, two letters at a time."""
-    text, longest = "".join(labels), max(map(len, labels), default=0)
-    if not (text.isascii() and 0 < longest <= _SHORT_LABEL) or "\0" in text:
-        return sorted(range(len(labels)), key=labels.__getitem__)
-    pairs = np.array(labels, f"S{longest + longest % 2}").view(">u2").reshape(len(labels), -1)
-    return np.lexsort(pairs.T[::-1].astype(np.uint16, order="C")).tolist()
 
 
 def note_near_twins(labels: list[str], noun: str, notes: list[str]) -> None:

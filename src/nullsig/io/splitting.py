@@ -2,26 +2,21 @@
 
 import csv
 import re
-from array import array
 from collections.abc import Iterator
 from itertools import islice
-
-import numpy as np
 
 from nullsig._text import counted
 from nullsig.config.reading import SEPARATOR_NAMES
 from nullsig.errors import InputError
-from nullsig.io.fields import interpret
 from nullsig.io.inference.heuristics import named_ends
-from nullsig.io.integers import split_integers
 from nullsig.io.questions import Question, choice, quoted
-from nullsig.io.table import BLANK, Table, Vocabulary
+from nullsig.io.table import Table, rows_table
 
 MAX_LINE_CHARACTERS = 1 << 26
 SEPARATORS = ",;\t|"
-# From these sizes, the scanner repays loading Numba.
-_LARGE_CHARACTERS = 4_000_000
-_LARGE_INTEGER_CHARACTERS = 100_000_000
+MAX_FIELDS = 200_000_000
+LARGE_CHARACTERS = 500_000  # from here Arrow repays its import
+_UNIT = "\x1f"
 _SAMPLE_LINES = 60
 _SAMPLE_CHARACTERS = 50_000
 
@@ -62,14 +57,19 @@ def note_comments(comments: list[str], notes: list[str]) -> None:
 
 
 def split_rows(text: str, separator: str, first_line: int) -> Table:
-    """The splitters give the same table. The faster ones decline what they cannot split."""
-    is_huge = len(text) > _LARGE_INTEGER_CHARACTERS
-    table = None if is_huge else split_integers(text, separator, first_line)
-    if table is None and len(text) > _LARGE_CHARACTERS:
-        from nullsig.io.scanner import scan
+    """Arrow splits large text, unless it declines. Both splitters give the same table."""
+    if len(separator) > 1:
+        return split_rows(text.replace(separator, _UNIT), _UNIT, first_line)
+    if len(text) > LARGE_CHARACTERS:
+        from nullsig.io.arrow import split_large
 
-        table = scan(text, separator, first_line, MAX_LINE_CHARACTERS)
-    return table or split_fields(text, separator, first_line)
+        if len(text) > MAX_FIELDS and text.count(separator) + text.count("\n") > MAX_FIELDS:
+            raise InputError(
+                f"the file has over {MAX_FIELDS:,} fields, which is the limit. Keep fewer."
+            )
+        if table := split_large(text, separator, first_line):
+            return table
+    return rows_table(csv_rows(text, separator, first_line), separator)
 
 
 def _wrapped_lines(table: Table) -> int:
@@ -108,6 +108,8 @@ def _name(separator: str) -> str:
 
 def _find_separator(text: str) -> str:
     """Spaces separate fields only where nothing else could, since items often contain them."""
+    if re.match(r"([^\s:,]+(::[^\s:,]+)+\n){2}", text):  # as in MovieLens
+        return "::"
     first = len(text)
     for mark in SEPARATORS:
         first = place if (place := text.find(mark, 0, first)) >= 0 else first
@@ -142,7 +144,7 @@ def _detect(sample: list[str], marks: list[str]) -> str | None:
     return dialect.delimiter if dialect else None
 
 
-def split_fields(text: str, separator: str, first_line: int) -> Table:
+def csv_rows(text: str, separator: str, first_line: int) -> Iterator[tuple[int, list[str]]]:
     """Split any delimited text. A space as `separator` stands for any run of spaces and tabs."""
     lines = text_lines(text)
     if separator == " ":
@@ -151,34 +153,13 @@ def split_fields(text: str, separator: str, first_line: int) -> Table:
         stray = re.compile(f'" +(?={re.escape(separator)}|$)')
         lines = (stray.sub('"', line) for line in lines)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    code_of = Vocabulary()
-    codes, indptr, numbers, padded = array("i"), array("q", [0]), array("q"), array("b")
     number = first_line
     try:
         for fields in reader:
-            row = list(map(code_of.__getitem__, fields))
-            while row and row[-1] == BLANK:
-                row.pop()
-            if row:
-                codes.fromlist(row)
-                indptr.append(len(codes))
-                numbers.append(number)
-                padded.append(len(row) < len(fields))
+            yield number, fields
             number = first_line + reader.line_num
     except csv.Error as error:
         raise InputError(
             f"line {number} has a quote that is not closed at its field's end, or a huge field "
             f'({error}). Quote whole fields, and write a quote inside one as "".'
         ) from None
-    words = list(code_of.codes)
-    kinds, values = interpret(words)
-    return Table(
-        codes=np.asarray(codes, np.int32),
-        indptr=np.asarray(indptr, np.int64),
-        lines=np.asarray(numbers, np.int64),
-        padded=np.asarray(padded, bool),
-        words=words,
-        kinds=kinds,
-        values=values,
-        separator=separator,
-    )

@@ -1,20 +1,18 @@
 """A file's fields as codes into its distinct words, so that checks on them are array work."""
 
+from array import array
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from nullsig.io.fields import FieldType, interpret
-from nullsig.io.indexing import occurring
-
-if TYPE_CHECKING:
-    from nullsig.io.scanner.packed import PackedWords
 
 BLANK = 0
-_BLOCK = 1 << 15
+Meanings = tuple[NDArray[np.uint8], NDArray[np.float64]]
 
 
 class Vocabulary(dict[str, int]):
@@ -41,7 +39,8 @@ class Table:
     """Each row's line number in the file."""
     padded: NDArray[np.bool_]
     """Whether blank fields were trimmed from the row's end."""
-    words: "list[str] | PackedWords"
+    words: Any
+    """A list of text, or `ArrowWords`."""
     kinds: NDArray[np.uint8]
     values: NDArray[np.float64]
     separator: str
@@ -52,18 +51,12 @@ class Table:
     def n_rows(self) -> int:
         return len(self.lines)
 
-    @property
-    def is_scanned(self) -> bool:
-        return not isinstance(self.words, list)
-
     @cached_property
     def is_even(self) -> bool:
         """Whether there are rows, all of one length."""
         width = int(self.indptr[min(1, self.n_rows)])
-        if not self.n_rows or width * self.n_rows != len(self.codes):
-            return False
-        blocks = (self.indptr[start:][: _BLOCK + 1] for start in range(0, self.n_rows, _BLOCK))
-        return all((np.diff(block) == width).all() for block in blocks)
+        fits = self.n_rows and width * self.n_rows == len(self.codes)
+        return bool(fits and np.diff(self.indptr).max() == width)
 
     @cached_property
     def lengths(self) -> NDArray[np.int64]:
@@ -108,7 +101,7 @@ class Table:
     def spell(self, codes: NDArray) -> list[str]:
         if isinstance(self.words, list):
             return list(map(self.words.__getitem__, codes.tolist()))
-        return self.words.spell(codes)
+        return self.words[codes]
 
     def row(self, index: int) -> NDArray[np.int32]:
         return self.codes[self.indptr[index] : self.indptr[index + 1]]
@@ -163,20 +156,55 @@ class Table:
         return self.without_fields(np.repeat(self.indptr[:-1], per_row) + dropped[rank])
 
 
-def grid_table(
-    grid: NDArray[np.int32],
-    words: list[str],
-    lines: NDArray[np.int64],
-    meanings: tuple[NDArray[np.uint8], NDArray[np.float64]] | None = None,
+def occurring(size: int, *columns: NDArray) -> NDArray[np.bool_]:
+    """Which of the codes below `size` occur in `columns`."""
+    occurs = np.zeros(size, bool)
+    for codes in columns:
+        occurs[codes] = True
+    return occurs
+
+
+def trimmed_table(
+    codes: NDArray,
+    lengths: NDArray,
+    lines: NDArray,
+    words: Sequence[str],
+    meanings: Meanings | None,
+    separator: str,
 ) -> Table:
-    """The table that the same cells would give as CSV: no empty rows, and no blanks at row ends."""
-    n_rows, width = grid.shape
-    kinds, values = meanings or interpret(words)
-    if width and grid[:, -1].all():
-        indptr, padded = np.arange(n_rows + 1) * width, np.zeros(n_rows, bool)
-        return Table(grid.ravel(), indptr, lines, padded, words, kinds, values, ",")
-    is_kept = np.logical_or.accumulate(grid[:, ::-1] != BLANK, axis=1)[:, ::-1]
-    lengths = is_kept.sum(axis=1)
-    filled = np.flatnonzero(lengths)
-    indptr, padded = np.append(0, np.cumsum(lengths[filled])), lengths[filled] < width
-    return Table(grid[is_kept], indptr, lines[filled], padded, words, kinds, values, ",")
+    """The table without empty rows, and without blanks at the ends of rows."""
+    indptr, padded = np.zeros(len(lengths) + 1, np.int64), np.zeros(len(lengths), bool)
+    np.cumsum(lengths, out=indptr[1:])
+    if not (lengths.all() and (codes.all() or codes[indptr[1:] - 1].all())):
+        filled = np.append(-1, np.flatnonzero(codes))
+        kept = np.maximum(filled[np.searchsorted(filled, indptr[1:]) - 1] + 1 - indptr[:-1], 0)
+        runs = np.column_stack([kept, lengths - kept]).ravel()
+        codes = codes[np.tile([True, False], len(kept)).repeat(runs)]
+        indptr, lines, padded = (
+            np.append(0, kept[kept > 0].cumsum()),
+            lines[kept > 0],
+            (kept < lengths)[kept > 0],
+        )
+    return Table(
+        codes, indptr, lines, padded, words, *(meanings or interpret(list(words))), separator
+    )
+
+
+def grid_table(
+    grid: NDArray[np.int32], words: Sequence[str], lines: NDArray, meanings: Meanings | None = None
+) -> Table:
+    """The table that the same cells would give as CSV."""
+    return trimmed_table(
+        grid.ravel(), np.full(len(grid), grid.shape[1]), lines, words, meanings, ","
+    )
+
+
+def rows_table(rows: Iterable[tuple[int, Iterable[str]]], separator: str = ",") -> Table:
+    """From each row's line number and fields."""
+    code_of, codes, ends, lines = Vocabulary(), array("i"), array("q", [0]), array("q")
+    for line, fields in rows:
+        codes.extend(map(code_of.__getitem__, fields))
+        ends.append(len(codes))
+        lines.append(line)
+    arrays = np.asarray(codes, np.int32), np.diff(ends), np.asarray(lines, np.int64)
+    return trimmed_table(*arrays, list(code_of.codes), None, separator)

@@ -9,15 +9,14 @@ from nullsig.associations import DIRECT, REMOVED, REVERSED, UNESTIMABLE
 from nullsig.report.wording import p_text, ratio_text
 
 Line = dict[str, Any]
+CLEARLY_COMMON, MOST_RECORDS = 0.05, 0.5
 PAIRS_NAMED, OTHERS_NAMED, GIVEN_NAMED = 4, 2, 4
 
 
 def dependencies(found: dict[str, Any]) -> str:
-    """As "A depends on B, and C on D". It is empty if there are none."""
-    clauses = [
-        f"{a} {'on' if at else 'depends on'} {b}" for at, (a, b) in enumerate(found["leading"])
-    ]
-    return ", and ".join(filter(None, [", ".join(clauses[:-1]), *clauses[-1:]]))
+    """It is empty if there are none."""
+    first, *others = [f"{a} and {b}" for a, b in found["leading"]] or [""]
+    return first and f"{first} depend on each other" + "".join(f", as do {each}" for each in others)
 
 
 def association_sentences(found: dict[str, Any], samples: int) -> Iterator[str]:
@@ -28,7 +27,13 @@ def association_sentences(found: dict[str, Any], samples: int) -> Iterator[str]:
             continue
         p = p_text(line["p_adjusted"], samples, equals="= ", tails=len(found["tests"]))
         judged = "dependent" if line["finding"] in (DIRECT, REVERSED) else "no dependence found"
-        yield f"{_pair(line)}: {judged} (exact p {p}). {_size(line)}"
+        is_uneven = judged == "dependent" and line["common_p"] > CLEARLY_COMMON and line["given"]
+        how = (
+            " The strata differ, and share little of it."
+            if is_uneven and not line["is_uneven"]
+            else ""
+        )
+        yield f"{_pair(line)}: {judged} (exact p {p}).{how} {_size(line)}"
     pairs = found["pairs"]
     direct = [line for line in pairs if line["finding"] in (DIRECT, REVERSED)]
     yield from (f"{_pair(line)}. {_size(line)}" for line in direct[:PAIRS_NAMED])
@@ -37,7 +42,11 @@ def association_sentences(found: dict[str, Any], samples: int) -> Iterator[str]:
     changed = [
         line for line in pairs if line["finding"] in (REVERSED, REMOVED) or line["is_uneven"]
     ]
-    changed = [line for line in changed if line not in direct[:PAIRS_NAMED]]
+    changed = [
+        line
+        for line in changed
+        if line not in direct[:PAIRS_NAMED] and line["share"] >= MOST_RECORDS
+    ]
     changed.sort(key=lambda line: (line["finding"] != REVERSED, -line["crude_strength"]))
     yield from (f"{_pair(line)}. {_size(line)}" for line in changed[:OTHERS_NAMED])
 
@@ -48,6 +57,8 @@ def given_text(given: list[str]) -> str:
 
 def _pair(line: Line) -> str:
     given = f", given {given_text(line['given'])}" if line["given"] else ""
+    if 0 < line["share"] < MOST_RECORDS:
+        given += f", in the {counted(line['records'], 'record')} that can be compared"
     return f"{line['a']} and {line['b']}{given}"
 
 

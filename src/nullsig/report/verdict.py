@@ -67,6 +67,13 @@ def verdict_of(summary: Summary) -> Verdict:
         [*_cautions(summary, best), *_model_findings(summary)],
     )
     if summary.grants_no_association and (flagged or _is_plain(summary, best)):
+        if beyond := [
+            f"{listed(each['names'])} ({counted(each['count'], 'record')})"
+            for each in summary.leading_tiles
+        ]:
+            associations.append(
+                f"Commoner than their pairs explain: {'; '.join(beyond[:PARTS_NAMED])}."
+            )
         return Verdict("found", _dependence(summary, best, p), [*associations, *remarks])
     details += remarks
     if flagged:
@@ -220,7 +227,9 @@ def _model_findings(summary: Summary) -> list[str]:
     if not summary.models:
         return []
     for line in summary.models["lines"]:
-        if line["selected"]:
+        if line["selected"] and line["class"] == "independence":
+            findings.append("Selection, which adds one pair at a time, joined no variables.")
+        elif line["selected"]:
             findings.append(f"Selected, as a description: {shortened(line['model'], 200)}.")
         elif line["model"] in summary.models["constant"]:
             if line["df"] and line["model"] not in summary.nulls:

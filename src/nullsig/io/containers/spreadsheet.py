@@ -16,7 +16,7 @@ from nullsig.io.layout import unknown_label
 from nullsig.io.questions import Question, choice, quoted
 from nullsig.io.source import check_size, is_workbook, plain_text
 from nullsig.io.splitting import is_comment, note_comments
-from nullsig.io.table import Vocabulary, grid_table
+from nullsig.io.table import rows_table
 
 MAX_CELLS = 50_000_000
 _XLS = b"\xd0\xcf\x11\xe0"
@@ -41,14 +41,12 @@ def open_spreadsheet(raw: bytes, sheet: str | None, notes: list[str]) -> Content
             f"the workbook is damaged or needs a password ({error}). Save it again as xlsx or CSV."
         ) from None
     notes.append(f"Read the sheet {chosen.name!r}.")
-    code_of = Vocabulary()
     rows = chosen.to_python(skip_empty_area=False)
     if raw.startswith(_XLS):
         cells = chain.from_iterable(chosen.to_python(preserve_errors=True))
         if CellError in map(type, cells):
             notes.append(_READ_AS_BLANK)
-    grid = np.array([[code_of[_spell(cell)] for cell in row] for row in rows], np.int32, ndmin=2)
-    table = grid_table(grid, list(code_of.codes), np.arange(len(grid)) + 1)
+    table = rows_table((line, map(_spell, row)) for line, row in enumerate(rows, 1))
     comments: list[str] = []
     for index in range(table.n_rows):
         if not is_comment(line := " ".join(table.spell(table.row(index)))):

@@ -134,7 +134,7 @@ def parse_formula(formula: str, names: Sequence[str]) -> tuple[Term, ...]:
         formula, names, "formula", "A*B + B*C, with `backticks` around a name with + * : or ^"
     )
     response = re.match(r"([^~`]*)~", parser.rest)
-    if response and not any("~" in name for name in names):
+    if response and not any(parser.rest.startswith(name) and "~" in name for name in names):
         if response[1].strip().casefold() in map(str.casefold, names):
             raise ConfigError(
                 f"A log-linear model has no response, so {formula!r} is none. To test one "
@@ -199,6 +199,9 @@ def find_statement(
     return first, second, held
 
 
+def listed_names(part: Names) -> list[str]:
+    return [part] if isinstance(part, str) or not isinstance(part, Iterable) else list(part)
+
+
 def _find_variables(part: Names, names: Sequence[str]) -> Term:
-    listed = [part] if isinstance(part, str) or not isinstance(part, Iterable) else part
-    return tuple(sorted({find_name(name, names, "variable") for name in listed}))
+    return tuple(sorted({find_name(name, names, "variable") for name in listed_names(part)}))
