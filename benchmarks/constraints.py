@@ -19,7 +19,7 @@ import numpy as np
 import nullsig
 from nullsig.analysis.steps import Analysis
 from nullsig.config.options import AnalysisOptions
-from nullsig.io.api import as_datasets
+from nullsig.io.memory import as_datasets
 
 RETAIL_COUNT, BRCA_COUNT, SUBTYPES, PANELS = 8, 5, 5, 4
 

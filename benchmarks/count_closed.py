@@ -11,7 +11,7 @@ from scipy import sparse
 
 import nullsig
 from nullsig.config.budget import Budget
-from nullsig.io.api import as_dataset
+from nullsig.io.memory import as_dataset
 from nullsig.mining.miners import MINERS
 
 FILES = {

@@ -13,7 +13,7 @@ import pandas as pd
 import nullsig
 from nullsig.associations.table import association_findings
 from nullsig.config.options import AnalysisOptions, MiningOptions
-from nullsig.io.api import as_records
+from nullsig.io.memory import as_records
 from nullsig.mining.api import BudgetedMiner
 from nullsig.models.loglinear.fit import TOLERANCE
 from nullsig.models.loglinear.model import fit_loglinear, select_loglinear

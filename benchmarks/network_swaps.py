@@ -16,7 +16,7 @@ from networkit import randomization
 from scipy import sparse
 
 from nullsig._jit.rng import named_stream
-from nullsig.io.api import as_dataset
+from nullsig.io.memory import as_dataset
 from nullsig.nulls.swap.chains import chain_from
 
 MEAN_DEGREE = 10

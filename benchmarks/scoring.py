@@ -8,7 +8,7 @@ import numpy as np
 
 import nullsig
 from nullsig.config.budget import Budget
-from nullsig.io.api import as_dataset
+from nullsig.io.memory import as_dataset
 from nullsig.mining.miners import MINERS
 from nullsig.patterns.scores import ItemsetScorer
 

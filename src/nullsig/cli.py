@@ -15,7 +15,16 @@ from nullsig._package import DEMO_CONFIG, STARTER_CONFIG
 from nullsig.errors import ConfigError, NullsigError
 
 EXISTING_PATH = click.Path(exists=True, path_type=Path)
-JOINED_BY = {"known": ";", "sets": ";", "missing": ",", "strata": "", "by": ""}
+JOINED_BY = {
+    "known": ";",
+    "sets": ";",
+    "missing": ",",
+    "keep": ",",
+    "ignore_rows": ",",
+    "ignore_columns": ",",
+    "strata": "",
+    "by": "",
+}
 out_flag = click.option("--out", metavar="DIR", help="The results folder.  [default: results]")
 cores_flag = click.option(
     "--cores", "-c", type=click.IntRange(min=1), help="Cores to use.  [default: all]"
@@ -130,7 +139,7 @@ def inspect(file: Path, as_json: bool, **flags: Any) -> None:
     """Show how a file is read."""
     import json
 
-    from nullsig.io.api import for_each_level
+    from nullsig.io.memory import for_each_level
     from nullsig.report.wording import description_text
 
     read = nullsig.read(file, **given(flags))

@@ -27,22 +27,28 @@ class FormatEntry(NamedTuple):
 
 _COLUMNS = {"separator", "header", "sheet", "columns", "ignore_columns", "where"}
 _GROUPS = {"strata", "by"}
-_LABELLED = _COLUMNS | _GROUPS | {"label_column"}
+_ITEMS = {"item_separator", "item_suffix", "item_labels"}
+_LABELLED = _COLUMNS | _GROUPS | {"label_column", "ignore_rows"}
 _CATEGORICAL = _LABELLED | {"count_column", "missing", "incomplete"}
-_TABLE = _LABELLED | {"absent"}
 _EDGES = _COLUMNS | {"source_column", "target_column", "value_column", "missing"}
-_LONG = _COLUMNS | _GROUPS | {"row_column", "item_column", "value_column", "item_labels", "missing"}
+_MAF = _COLUMNS | _GROUPS | {"ignore_rows"}
+_LONG = _MAF | _ITEMS | {"row_column", "item_column", "value_column", "missing"}
 
 FORMATS = {
-    "graph": FormatEntry(
-        "graph:read_graph", "graph:is_graph", _GROUPS | {"label_column", "value_column"}
+    "graph": FormatEntry("graph:read_graph", keys=_GROUPS | {"label_column", "value_column"}),
+    "maf": FormatEntry("long:read_maf", "long:is_maf", _MAF),
+    "categorical": FormatEntry(
+        "categorical:read_categorical", "inference.record_shape:is_records", _CATEGORICAL
     ),
-    "categorical": FormatEntry("categorical:read_categorical", "detect:records", _CATEGORICAL),
     "crosstab": FormatEntry("cross_table:read_cross_table", keys=_LABELLED | {"missing"}),
-    "edges": FormatEntry("edges:read_edges", "detect:edges", _EDGES),
-    "long": FormatEntry("long:read_long", "detect:long_table", _LONG),
-    "baskets": FormatEntry("baskets:read_baskets", "detect:baskets", _TABLE),
-    "matrix": FormatEntry("matrix:read_matrix", keys=_TABLE | {"missing"}),
+    "edges": FormatEntry("edges:read_edges", "inference.formats:is_edges", _EDGES),
+    "long": FormatEntry("long:read_long", "inference.formats:is_long", _LONG),
+    "baskets": FormatEntry(
+        "baskets:read_baskets", "inference.formats:is_baskets", _LABELLED | _ITEMS | {"absent"}
+    ),
+    "matrix": FormatEntry(
+        "matrix:read_matrix", keys=_LABELLED | {"absent", "missing", "item_labels"}
+    ),
     "text": FormatEntry("text_column:read_text_column", keys=_LABELLED | {"text_column"}),
 }
 FALLBACK_FORMAT = "matrix"

@@ -15,7 +15,7 @@ from nullsig.analysis.steps import Analysis
 from nullsig.config.options import AnalysisOptions
 from nullsig.config.reading import ReadOptions
 from nullsig.errors import ConfigError
-from nullsig.io.api import as_dataset
+from nullsig.io.memory import as_dataset
 from tests.oracles.records import chained_records
 from tests.pipeline.runs import read_table, write_shop
 

@@ -4,7 +4,7 @@ from scipy.stats import binom
 
 import nullsig
 from nullsig.errors import BudgetError, ConfigError
-from nullsig.io.api import as_dataset
+from nullsig.io.memory import as_dataset
 from nullsig.models.cell_model import pilot_sample
 from tests.oracles.tables import all_tables
 

@@ -13,7 +13,7 @@ from nullsig import NullsigError, independence_test, odds_ratio
 from nullsig.associations.effects import common_statistic
 from nullsig.associations.exact import _sampled
 from nullsig.associations.strata import Statement, StratifiedTable
-from nullsig.io.api import as_frequencies
+from nullsig.io.memory import as_frequencies
 from tests.oracles.loglinear import frame_of
 
 RHC = "death", "swang1", ["cat1", "age", "ca", "meanbp1"]

@@ -36,7 +36,14 @@ def test_round_trip(read, rows, separator):
     rows += rows  # so that no first row can be told from the others
     file = io.StringIO()
     csv.writer(file, delimiter=separator).writerows(rows)
-    reading = read(file.getvalue(), format="baskets", separator=separator)
+    reading = read(
+        file.getvalue(),
+        format="baskets",
+        separator=separator,
+        item_separator="none",
+        item_suffix="none",
+        keep="NA",
+    )
     assert baskets(reading) == [set(row) for row in rows]
 
 

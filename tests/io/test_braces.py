@@ -5,6 +5,7 @@ import pytest
     "text",
     [
         "{whole milk,age=[18,50)}\n{}\n{whole milk}\n",
+        "['whole milk', 'age=[18,50)']\n[]\n{'whole milk'}",
         '"items"\n"{whole milk,age=[18,50)}"\n"{}"\n"{whole milk}"',
         "    items\n[1] {whole milk,  \n     age=[18,50)}  \n[2] {}\n[3] {whole milk}\n\n",
     ],
@@ -21,7 +22,6 @@ def test_sets_lose_their_braces(read, text):
         "t1,{milk,bread}\nt2,{milk}\nt3,{tea,jam,milk}",
         "{milk bread}\n{milk}\n{tea jam milk}",
         "{milk,bread}\n{milk}\ntea",
-        "{'milk', 'bread'}\n{'milk'}",
     ],
 )
 def test_other_sets_are_refused(refusal, text):

@@ -5,7 +5,7 @@ from scipy import sparse
 
 import nullsig
 from nullsig.errors import InputError
-from nullsig.io.api import as_dataset
+from nullsig.io.memory import as_dataset
 from nullsig.io.write_samples import write_like
 
 TABLE = np.array([[1, 0, 1], [0, 0, 0], [1, 1, 0]])
@@ -41,8 +41,9 @@ def test_stored_zeros_and_disorder_are_mended_on_a_copy():
         (FRAME.replace(0, np.nan), "row 'r, 1', column 'NA' holds nan"),
         ([[0, 1], [0, -1]], "row 1, column 1 holds -1"),
         (FRAME.assign(name="x"), "Column 'name'"),
-        ([[1, 2], [3]], "unequal length"),
-        ([["a", "b"]], "array of numbers"),
+        ([[1, 1], [0, 1, 1], [0.5]], "unequal length"),
+        (np.array([["a", "b"]]), "array of numbers"),
+        ([[row, row + 2] for row in range(6)], "baskets of item codes, or the rows"),
         (np.zeros((0, 3)), "0 rows"),
         ("retail.dat", "nullsig.read"),
     ],

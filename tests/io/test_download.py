@@ -1,3 +1,4 @@
+import gzip
 import hashlib
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -22,7 +23,9 @@ def serve(monkeypatch):
         def do_GET(self):
             status, body = replies.pop(0)
             self.send_response(status)
-            self.send_header("Content-Length", str(len(CONTENT)))
+            if is_packed := body.startswith(b"\x1f\x8b"):
+                self.send_header("Content-Encoding", "gzip")
+            self.send_header("Content-Length", str(len(body if is_packed else CONTENT)))
             self.end_headers()
             self.wfile.write(body)
 
@@ -34,6 +37,14 @@ def serve(monkeypatch):
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
         yield start
         server.shutdown()
+
+
+@pytest.mark.parametrize("name", ["data.gz", "data.dat"])
+def test_gzip_is_undone_only_where_it_is_the_servers_own(serve, tmp_path, name):
+    packed = gzip.compress(CONTENT)
+    stored = packed if name.endswith(".gz") else CONTENT
+    fetch(serve((200, packed)), tmp_path / name, hashlib.sha256(stored).hexdigest(), None)
+    assert (tmp_path / name).read_bytes() == stored
 
 
 @pytest.mark.parametrize("sha256", [SHA256, None])

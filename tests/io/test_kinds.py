@@ -8,7 +8,7 @@ import nullsig
 from nullsig.data.cells import Kind
 from nullsig.data.dataset import load_dataset, save_dataset
 from nullsig.errors import NullsigError
-from nullsig.io.api import as_dataset
+from nullsig.io.memory import as_dataset
 from nullsig.io.write_samples import write_like
 
 LOOPED = nx.Graph([("a", "a", {"weight": 2}), ("a", "b", {"weight": 3}), ("b", "c")])

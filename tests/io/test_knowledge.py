@@ -9,7 +9,7 @@ from click.testing import CliRunner
 import nullsig
 from nullsig.cli import commands
 from nullsig.errors import NullsigError
-from nullsig.io.api import as_datasets
+from nullsig.io.memory import as_datasets
 
 CELLS = [[1, 0, 1], [0, 1, 1], [1, 1, 0], [0, 0, 1]]
 MATRIX = "id,a,b,c\nr1,1,0,1\nr2,0,1,1\nr3,1,1,0\nr4,0,0,1\n"

@@ -86,7 +86,7 @@ def test_where(links, where, total):
 @pytest.mark.parametrize(
     ("where", "message"),
     [
-        ("qty > 0 or qty < 0", "not a comparison"),
+        ("(qty > 0 or qty < 0)", "not a comparison"),
         ("qty > 0 and", "not a comparison"),
         ("0 < qty < 3", "not a comparison"),
         ("__import__('os').getcwd() == 1", "not a comparison"),

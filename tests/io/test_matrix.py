@@ -20,7 +20,7 @@ def test_round_trip(read, cells, separator):
     rows = [f"r {index}" for index in range(cells.shape[0])]
     columns = [f"{index:03}" for index in range(cells.shape[1])]
     lines = [["", *columns], *([r, *map(str, c)] for r, c in zip(rows, cells, strict=True))]
-    reading = read("\n".join(map(separator.join, lines)), format="matrix")
+    reading = read("\n".join(map(separator.join, lines)), format="matrix", keep=rows + columns)
     assert (reading.row_labels, reading.column_labels) == (rows, columns)
     assert np.array_equal(reading.matrix.toarray(), cells)
     assert reading.matrix.nnz == np.count_nonzero(cells)

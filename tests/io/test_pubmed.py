@@ -201,6 +201,16 @@ def test_a_fault_is_retried_then_named_without_the_key(
         ([search_reply(3, [1, 2]), search_reply(3, [2])], "counted 3 .* listed 2"),
         ([search_reply(3, [1, 2]), search_reply(3, [])], "counted 3 .* listed 2"),
         ([search_reply(1, [1], "<ErrorList><PhraseNotFound/></ErrorList>")], "search without it"),
+        (
+            [
+                search_reply(
+                    1,
+                    [1],
+                    "<WarningList><QuotedPhraseNotFound>a b</QuotedPhraseNotFound></WarningList>",
+                )
+            ],
+            "the phrase a b",
+        ),
     ],
 )
 def test_a_search_that_is_not_the_one_asked_for_is_refused(eutils, fetch, replies, message):

@@ -6,7 +6,7 @@ import pytest
 
 import nullsig
 from nullsig.errors import InputError
-from nullsig.io.api import as_dataset, as_records
+from nullsig.io.memory import as_dataset, as_records
 from nullsig.io.write_samples import write_like
 
 FRAME = pd.DataFrame({"colour": ["red", "blue", "red", "red"], "size": ["s", "s", "l", "s"]})

@@ -95,7 +95,7 @@ def test_stated_encoding(read, refusal):
     assert "line 1 is not utf-8" in refusal(content, encoding="utf-8")
 
 
-@pytest.mark.parametrize("keys", [{"encoding": "klingon"}, {"separator": "::"}])
+@pytest.mark.parametrize("keys", [{"encoding": "klingon"}, {"separator": "dash"}])
 def test_bad_keys(keys):
     with pytest.raises(ConfigError, match=next(iter(keys))):
         ReadOptions.parse(keys)

@@ -8,7 +8,7 @@ import pytest
 
 import nullsig
 from nullsig.config.budget import Budget
-from nullsig.io.api import as_dataset
+from nullsig.io.memory import as_dataset
 from nullsig.mining import miners as native
 from nullsig.mining.miners import collect_native, count_native
 from nullsig.mining.search import resume

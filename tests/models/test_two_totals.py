@@ -7,7 +7,7 @@ from scipy import optimize, stats
 import nullsig
 from nullsig.data.cells import Kind
 from nullsig.errors import BudgetError, NullsigError
-from nullsig.io.api import as_dataset
+from nullsig.io.memory import as_dataset
 from nullsig.models.two_totals import solver
 from nullsig.models.two_totals.fill import FillModel
 from tests.oracles.constraints import KINDS, kind_keys, random_case, totals

@@ -9,7 +9,7 @@ from scipy import special, stats
 import nullsig
 from nullsig.config.options import SamplingOptions
 from nullsig.data.cells import Kind
-from nullsig.io.api import as_datasets
+from nullsig.io.memory import as_datasets
 from nullsig.nulls.base import make_null
 from nullsig.nulls.swap import chains, heavy_lines, limits, weighted
 from tests.oracles.constraints import CONSTRAINED_CASES, KINDS, kind_keys, obeys, random_case

@@ -10,7 +10,7 @@ from scipy import stats
 import nullsig
 from nullsig.data.cells import Kind
 from nullsig.experiments.synthetic import draw_with_zeros
-from nullsig.io.api import as_datasets
+from nullsig.io.memory import as_datasets
 from nullsig.nulls.fill import chain
 from tests.nulls.test_constraints import null_for, tally
 from tests.oracles.constraints import KINDS, kind_keys, obeys, random_case

@@ -9,7 +9,7 @@ from scipy.stats import chisquare, hypergeom, kstest, poisson
 import nullsig
 from nullsig.config.options import SamplingOptions
 from nullsig.errors import BudgetError, ConfigError
-from nullsig.io.api import as_dataset
+from nullsig.io.memory import as_dataset
 from nullsig.nulls.shuffle import ShuffleNull
 from tests.oracles.states import all_states
 

@@ -5,7 +5,7 @@ import pytest
 
 import nullsig
 from nullsig.config.budget import Budget
-from nullsig.io.api import as_dataset
+from nullsig.io.memory import as_dataset
 from nullsig.mining import miners as native
 from nullsig.mining.miners import MINERS
 from nullsig.patterns import scores as scorer

@@ -8,7 +8,7 @@ from scipy.stats import binom
 import nullsig
 from nullsig.config.budget import Budget
 from nullsig.errors import ConfigError
-from nullsig.io.api import as_records
+from nullsig.io.memory import as_records
 from nullsig.mining.itemsets import N_CLASSES, best_by_class
 from nullsig.mining.miners import collect_native
 from nullsig.patterns.binomial import BinomialScorer, log10_binomial_tail

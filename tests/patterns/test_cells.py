@@ -11,7 +11,7 @@ from nullsig.analysis.steps import Analysis
 from nullsig.config.options import AnalysisOptions
 from nullsig.data.cells import Kind
 from nullsig.experiments.synthetic import draw_with_zeros
-from nullsig.io.api import as_dataset
+from nullsig.io.memory import as_dataset
 from nullsig.patterns import cell_scores
 from nullsig.patterns.cells import LEVELS
 from tests.pipeline.runs import read_table

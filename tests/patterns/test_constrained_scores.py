@@ -6,7 +6,7 @@ from scipy import stats
 
 import nullsig
 from nullsig.config.budget import Budget
-from nullsig.io.api import as_datasets
+from nullsig.io.memory import as_datasets
 from nullsig.mining.itemsets import best_by_class
 from nullsig.mining.miners import MINERS
 from nullsig.patterns.scorers import scorer_for

@@ -9,7 +9,7 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from scipy.stats import chi2_contingency
 
 import nullsig
-from nullsig.io.api import as_dataset
+from nullsig.io.memory import as_dataset
 from nullsig.statistics.networks import assortativity, clustering, reciprocity, triads, triangles
 from nullsig.statistics.tables import c_score, chi2, nodf, s2bar
 from tests.oracles import matrices

@@ -323,8 +323,9 @@ def _download(plan: Plan, name: str) -> None:
 
 def _read(plan: Plan, name: str) -> Any:
     """A Dataset, or with `by` one for each level."""
-    from nullsig.io.api import as_datasets, dataset_from_reading, for_each_level, read
+    from nullsig.io.api import dataset_from_reading, read
     from nullsig.io.download import check_sha256
+    from nullsig.io.memory import as_datasets, for_each_level
 
     keys, file = plan.sources[name], plan.input_file(name)
     options = {key: keys[key] for key in ReadOptions.model_fields}

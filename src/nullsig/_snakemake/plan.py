@@ -266,7 +266,8 @@ class Plan:
 
 
 def _keys_of_tables(keys: Mapping[str, Any]) -> list[str]:
-    return [key for key in ("attributes", "known") if isinstance(keys[key], str)]
+    labels = ["item_labels"] if Path(keys["item_labels"] or "").is_file() else []
+    return [key for key in ("attributes", "known", *labels) if isinstance(keys[key], str)]
 
 
 def run_token() -> str:

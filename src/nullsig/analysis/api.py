@@ -20,8 +20,9 @@ from nullsig.config.reading import KindOptions, KnowledgeOptions, ReadOptions
 from nullsig.config.run import check_name, group_name
 from nullsig.data.dataset import Dataset
 from nullsig.errors import ConfigError
-from nullsig.io.api import as_datasets, for_each_level, read
-from nullsig.io.frame import RECORD_KEYS
+from nullsig.io.api import read
+from nullsig.io.frame import RECORD_KEYS, is_frame
+from nullsig.io.memory import as_datasets, for_each_level
 from nullsig.patterns.api import binary_table
 from nullsig.registry import ITEMSETS, default_nulls
 
@@ -84,7 +85,7 @@ def analyse(
 
     Parameters
     ----------
-    data : path, Dataset, array, sparse array, DataFrame or NetworkX graph
+    data : path, Dataset, array, sparse array, DataFrame, list of baskets or NetworkX graph
     name : str, optional
         The dataset's name in tables and in a results folder. By default its file's, or `data`.
     statistics : str, callable or list of them, optional
@@ -153,7 +154,7 @@ def analyse(
     by : str or array_like, optional
         As `strata`, but each level is analysed as a dataset of its own.
     **reading
-        For a path, the other keywords of `read`, such as `format` and `transpose`.
+        For a path or a DataFrame, the other keywords of `read`, such as `format` and `transpose`.
 
     Returns
     -------
@@ -232,7 +233,7 @@ def significance(
 
     Parameters
     ----------
-    data : path, Dataset, array, sparse array, DataFrame or NetworkX graph
+    data : path, Dataset, array, sparse array, DataFrame, list of baskets or NetworkX graph
     statistic
         Another name for `statistics`.
     null : str or list of str, optional
@@ -354,7 +355,9 @@ def _datasets(data: Any, keys: dict[str, Any]) -> Dataset | dict[str, Dataset]:
         return read(data, **reading)
     any_data = {*KindOptions.model_fields, *KnowledgeOptions.model_fields, *RECORD_KEYS}
     if misplaced := reading.keys() - any_data:
-        raise ConfigError(f"{min(misplaced)}: this key says how to read a file. Give a path.")
+        if not is_frame(data):
+            raise ConfigError(f"{min(misplaced)}: this key is for a path or a DataFrame.")
+        return read(data, **reading)
     return as_datasets(data, reading)
 
 

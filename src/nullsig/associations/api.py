@@ -7,7 +7,7 @@ from nullsig.associations.exact import exact_test
 from nullsig.associations.strata import Statement, StratifiedTable
 from nullsig.data.frequencies import Frequencies
 from nullsig.errors import ConfigError, FitError
-from nullsig.io.api import as_frequencies
+from nullsig.io.memory import as_frequencies
 from nullsig.models.loglinear.formula import Names, find_statement, listed_names
 from nullsig.models.loglinear.model import DevianceTest
 

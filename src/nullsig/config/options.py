@@ -30,7 +30,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 def _split_commas(value: Any) -> Any:
     if isinstance(value, str):
         return [part.strip() for part in value.split(",") if part.strip()]
-    return value
+    return [value] if type(value) is int else value
 
 
 CommaList = Annotated[list[str], BeforeValidator(_split_commas)]

@@ -1,6 +1,7 @@
 """The keys that say how to read a file."""
 
 from os import PathLike, fspath
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 from pydantic import field_validator, model_validator
@@ -87,7 +88,14 @@ class ReadOptions(KnowledgeOptions, KindOptions):
     """The sheet of a workbook: its name, or its position from 1. By default the only one in use."""
 
     separator: str | None = None
-    """One character, or `comma`, `semicolon`, `tab` or `space` (any run of spaces and tabs)."""
+    """One or more characters, or `comma`, `semicolon`, `tab` or `space` (any run of blanks)."""
+
+    item_separator: str | None = None
+    """What splits one cell into several items, given as for `separator`; or `none`."""
+
+    item_suffix: str | None = None
+    """The mark before a weight or time that follows each item, such as `:` in `tea:2`; or `none`.
+    The number is dropped."""
 
     header: bool | None = None
     """Whether the first row names the columns. By default it is inferred."""
@@ -100,13 +108,15 @@ class ReadOptions(KnowledgeOptions, KindOptions):
     the attribute that names the nodes."""
 
     row_column: str | None = None
-    """The column of a long table that names the rows: its name, or its position from 1."""
+    """The column of a long table that names the rows: its name, or its position from 1. Several,
+    such as `member,date`, name a row together."""
 
     item_column: str | None = None
     """The column of a long table that names the items. Give it together with `row_column`."""
 
     item_labels: str | None = None
-    """The column of a long table with a display name for each item's code."""
+    """The column of a long table with a display name for each item's code, or a file with a name
+    on each line."""
 
     text_column: str | None = None
     """The column that holds a document on each line, to be read as stemmed words."""
@@ -135,21 +145,52 @@ class ReadOptions(KnowledgeOptions, KindOptions):
     ignore_columns: CommaList | None = None
     """Leave out these columns of the file, given by name or by position from 1."""
 
+    ignore_rows: CommaList | None = None
+    """Leave out the rows with these labels."""
+
+    keep: CommaList | None = None
+    """Rows, columns or words that nullsig asked about, and that are data."""
+
     ignore_items: CommaList | None = None
     """Leave out these items. Every row stays."""
 
     where: str | None = None
-    """Keep only the lines that pass comparisons such as `Quantity > 0 and Country == 'France'`."""
+    """Keep only the lines that pass comparisons such as `Quantity > 0 and Shop in (a, b)`."""
 
     absent: str | None = None
-    """The word that means "not present" in a matrix, or that pads baskets. `''` is the blank."""
+    """The word that means "not present" in a matrix, or that pads baskets. `''` is the blank. With
+    `domain: binary`, every other word means present."""
 
     @property
     def named_columns(self) -> list[str]:
         """Every column that a key other than `where` calls by its name or position."""
-        single = [getattr(self, key) for key in ReadOptions.model_fields if key.endswith("_column")]
-        names = [*(self.columns or []), *(self.ignore_columns or []), *single, self.item_labels]
+        keys = [
+            key
+            for key in ReadOptions.model_fields
+            if key.endswith("_column") and key != "row_column"
+        ]
+        names = [
+            *(self.columns or []),
+            *(self.ignore_columns or []),
+            *(self.row_column or "").split(","),
+        ]
+        names += [
+            *(getattr(self, key) for key in keys),
+            "" if self.labels_file else self.item_labels or "",
+        ]
         return list(filter(None, names))
+
+    @property
+    def labels_file(self) -> Path | None:
+        is_file = self.item_labels and "." in self.item_labels and Path(self.item_labels).is_file()
+        return Path(self.item_labels or "") if is_file else None
+
+    @field_validator("row_column", "item_labels", mode="before")
+    @classmethod
+    def _as_text(cls, given: Any) -> Any:
+        if isinstance(given, list | tuple):
+            return ",".join(map(str, given))
+        return fspath(given) if isinstance(given, PathLike) else given
 
     @field_validator("absent", mode="before")
     @classmethod
@@ -169,16 +210,18 @@ class ReadOptions(KnowledgeOptions, KindOptions):
         if bool(self.row_column) != bool(self.item_column):
             raise ValueError("give row_column and item_column together.")
 
-    @field_validator("separator")
+    @field_validator("separator", "item_separator")
     @classmethod
-    def _one_character(cls, separator: str | None) -> str | None:
+    def _separating_characters(cls, separator: str | None) -> str | None:
         if separator is None:
             return None
         character = SEPARATOR_NAMES.get(separator.lower(), separator)
-        if len(character) != 1 or character in '"\r\n':
+        if character != "none" and (
+            not character or (character.isalpha() and character[1:]) or {*character} & {*'"\r\n'}
+        ):
             raise ValueError(
                 f"{separator!r} cannot separate fields. "
-                "Give one character, or comma, semicolon, tab or space."
+                "Give the characters, or comma, semicolon, tab or space."
             )
         return character
 

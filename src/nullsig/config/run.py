@@ -322,6 +322,8 @@ class Config(DatasetDefaults):
                 dataset[key] = (
                     absolute(dataset[key]) if isinstance(dataset[key], str) else dataset[key]
                 )
+            if (labels := dataset["item_labels"]) and Path(absolute(labels)).is_file():
+                dataset["item_labels"] = absolute(labels)
             if files := _matching_files(name, dataset["path"], folder):
                 taken = {*map(str.casefold, {*datasets, *keys["datasets"]} - {name})}
                 named = name_files(

@@ -28,7 +28,7 @@ from nullsig.experiments.synthetic import (
     draw_sparse_counts,
     draw_with_zeros,
 )
-from nullsig.io.api import as_dataset, as_datasets, as_records
+from nullsig.io.memory import as_dataset, as_datasets, as_records
 from nullsig.models.loglinear.model import fit_loglinear
 from nullsig.registry import ITEMSETS
 

@@ -75,7 +75,7 @@ class AttributeTable:
         if isinstance(source, str | PathLike):
             self.title = f"attributes: {source}"
             try:
-                self._table = open_document(Path(source), ReadOptions(), []).split[0]
+                self._table = open_document(Path(source), ReadOptions(), []).opened().split[0]
             except InputError as error:
                 problem = str(error).partition("\n")[0]  # the keys that it offers are the data's
                 raise InputError(f"{self.title}: {problem} It must hold one plain table.") from None

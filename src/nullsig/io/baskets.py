@@ -1,7 +1,6 @@
 """Baskets: each line lists the items of one row."""
 
 import re
-from collections import Counter
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -10,13 +9,12 @@ from nullsig._text import counted
 from nullsig.errors import InputError
 from nullsig.io.absent import spells
 from nullsig.io.attributes import own_attributes
-from nullsig.io.braces import refuse_split_sets
 from nullsig.io.document import Document
 from nullsig.io.fields import FieldType
 from nullsig.io.inference import with_labels
-from nullsig.io.inference.ambiguity_checks import check_baskets
 from nullsig.io.inference.heuristics import has_sequence_marks
-from nullsig.io.layout import Layout
+from nullsig.io.inference.rules import check_reading
+from nullsig.io.items import named_by, refuse_split_sets, with_items_split
 from nullsig.io.reading import Reading
 from nullsig.io.spelling import label_order, note_near_twins
 from nullsig.io.table import BLANK, Table
@@ -24,16 +22,13 @@ from nullsig.io.table import BLANK, Table
 
 def read_baskets(document: Document) -> Reading:
     options, notes = document.options, document.notes
-    if sets := document.sets:
-        layout = Layout(sets, None, [], above=sets.rows(0, 0))
-        notes.append("Read each set in braces as one row.")
-    else:
-        layout = with_labels(document.layout, "baskets", options, notes)
+    layout = with_labels(document.layout, "baskets", options, notes)
+    if not options.item_separator:
         refuse_split_sets(layout.body)
-        check_baskets(layout, options, notes)
+    check_reading("baskets", layout, options, notes)
     if options.network and layout.label is None:
         raise InputError("baskets are a network only if each names its node. Give label_column.")
-    table = _without_non_items(layout.data, notes)
+    table = _without_non_items(with_items_split(layout.data, options, notes), notes)
     if options.absent is not None:
         fields = np.flatnonzero(spells(table, options.absent)[table.codes])
         table = table.without_fields(fields)
@@ -82,11 +77,4 @@ def _item_labels(
         )
     declared = (re.match(r"@ITEM=(\d+)=(.+)", comment) for comment in comments)
     names = {match[1]: match[2].strip() for match in declared if match}
-    if not names:
-        return labels
-    labels = [names.get(label, label) for label in labels]
-    name, times = Counter(labels).most_common(1)[0]
-    if times > 1:
-        raise InputError(f"the @ITEM lines give {times} items the name {name!r}. Rename them.")
-    notes.append("Named the items from the @ITEM lines.")
-    return labels
+    return named_by(labels, names, "the @ITEM lines", notes) if names else labels

@@ -9,11 +9,12 @@ from nullsig.config.reading import ReadOptions
 from nullsig.errors import InputError
 from nullsig.io.cross_table import holds_cross_table, read_cross_table
 from nullsig.io.document import Document
+from nullsig.io.inference import chosen_lines
 from nullsig.io.inference.heuristics import is_text, is_unique
 from nullsig.io.inference.record_columns import level_column, record_layout
 from nullsig.io.layout import Layout
 from nullsig.io.levels import Column
-from nullsig.io.questions import AS_RECORDS, Question, choice
+from nullsig.io.questions import AS_RECORDS, Question, also, choice
 from nullsig.io.reading import Reading
 from nullsig.io.records import (
     FILE,
@@ -23,7 +24,6 @@ from nullsig.io.records import (
     records_reading,
     refuse_record_keys,
 )
-from nullsig.io.where import apply_where
 
 
 def read_categorical(document: Document) -> Reading:
@@ -33,11 +33,12 @@ def read_categorical(document: Document) -> Reading:
     _check_lines(layout)
     if _is_cross_table(layout, count, options):
         return read_cross_table(replace(document, notes=[]))
-    layout = apply_where(layout, options.where, document.notes)
+    layout = chosen_lines(layout, options, document.notes)
 
     def offer(key: str, value: str, purpose: str) -> str:
-        earlier = (options.ignore_columns or []) if key == "ignore_columns" else []
-        return choice(key, ",".join([*earlier, value]), purpose)
+        return choice(
+            key, also(options.ignore_columns if key == "ignore_columns" else None, value), purpose
+        )
 
     origin = Origin(lambda row: f"line {layout.body.lines[row]}", offer)
     column_at = {position: level_column(layout, position) for position in variables}

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -41,8 +40,7 @@ def holds_cross_table(values: NDArray, origin: Origin) -> bool:
 
 def read_cross_table(document: Document) -> Reading:
     refuse_record_keys(document.options)
-    options = document.options.model_copy(update={"format": "matrix", "incomplete": None})
-    document = replace(document, options=options)
+    document = document.with_keys(format="matrix", incomplete=None)
     table = read_matrix(document)
     if table.row_labels is None or table.column_labels is None:
         raise InputError(
@@ -56,7 +54,7 @@ def read_cross_table(document: Document) -> Reading:
     # People write both names in the corner, as in hair\eye.
     names = [name.strip() for name in re.split(r"[\\/]", corner, maxsplit=1)]
     lines = cross_table_lines(table.matrix.toarray(), table.row_labels, table.column_labels, names)
-    return records_reading(lines, ReadOptions())
+    return records_reading(lines._replace(notes=[*table.notes, *lines.notes]), ReadOptions())
 
 
 def cross_table_lines(

@@ -1,94 +1,114 @@
-"""A file on its way to a reader, which takes it as text or as columns."""
+"""A file or a DataFrame on its way to a reader, which takes it as text or as columns."""
 
-import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 from nullsig.config.reading import ReadOptions
 from nullsig.errors import InputError
-from nullsig.io.braces import split_sets
-from nullsig.io.containers.arff import is_arff, open_arff
-from nullsig.io.containers.contents import Contents
+from nullsig.io.containers.contents import Contents, check_cells
 from nullsig.io.containers.parquet import is_parquet, open_parquet
 from nullsig.io.containers.spreadsheet import is_spreadsheet, open_spreadsheet
-from nullsig.io.foreign import refuse_foreign_text
+from nullsig.io.dialects import HDF5, open_text, refuse
 from nullsig.io.inference import infer_layout
 from nullsig.io.layout import Layout
 from nullsig.io.missing import with_missing_as_zeros
 from nullsig.io.source import decode, load_bytes
-from nullsig.io.splitting import check_rows, split_text
+from nullsig.io.splitting import check_rows
 from nullsig.io.table import Table
 
 
 @dataclass(frozen=True)
 class Document:
     text: str
-    """Empty if the file is a container."""
+    """Empty for a container."""
     options: ReadOptions
     notes: list[str]
     """Every step adds what it inferred, dropped or merged."""
     contents: Contents | None = None
+    """None until text is `opened`, which a graph file never is."""
+
+    def opened(self) -> "Document":
+        """With its contents, and the keys that they imply."""
+        contents = self.contents or open_text(self.text, self.options, self.notes)
+        check_rows(contents.table, contents.n_empty, self.notes)
+        implied = {
+            key: value
+            for key, value in contents.implied.items()
+            if getattr(self.options, key) is None
+        }
+        if contents.table.is_headed:
+            if self.options.header is False:
+                raise InputError("the file declares its columns' names. Leave out `header`.")
+            implied["header"] = True
+        return Document("", self.options.model_copy(update=implied), self.notes, contents)
+
+    def with_keys(self, **keys: Any) -> "Document":
+        return replace(self, options=self.options.model_copy(update=keys))
 
     @cached_property
     def split(self) -> tuple[Table, list[str]]:
         """Every row, and the comments above them."""
-        table, comments = self._as_written()
-        return with_missing_as_zeros(table, self.options.missing), comments
-
-    def _as_written(self) -> tuple[Table, list[str]]:
-        if self.contents:
-            return self.contents.table, self.contents.comments
-        refuse_foreign_text(self.text)
-        separator = self.options.separator or ("\t" if self._is_one_column_of_text() else None)
-        return split_text(self.text, separator, self.notes)
-
-    def _is_one_column_of_text(self) -> bool:
-        """Its spaces and commas separate nothing. R puts row names before a quoted first field."""
-        name = self.options.text_column
-        pattern = rf'\s*"?{re.escape(name or "")}"? *\n(?!"\w+"[ ,;\t]")'
-        return bool(name and re.match(pattern, self.text, re.IGNORECASE))
-
-    @cached_property
-    def sets(self) -> Table | None:
-        """The rows, if each is a set in braces. Such a file has no columns for a key to name."""
-        keys = self.options
-        if keys.named_columns or keys.where or keys.separator not in (None, ","):
-            return None
-        return split_sets(self.text)
+        assert self.contents
+        table = with_missing_as_zeros(self.contents.table, self.options.missing)
+        return table, self.contents.comments
 
     @cached_property
     def layout(self) -> Layout:
-        return infer_layout(*self.split, self.options, self.notes)
-
-    @property
-    def levels(self) -> dict[int, set[str]]:
-        """The declared levels of each nominal column, by position."""
-        return self.contents.levels if self.contents else {}
+        layout = infer_layout(*self.split, self.options, self.notes)
+        return replace(layout, levels=self.contents.levels if self.contents else {})
 
 
-def open_document(path: Path, options: ReadOptions, notes: list[str]) -> Document:
+def open_document(source: Any, options: ReadOptions, notes: list[str]) -> Document:
     """Containers are known by their content, whatever the file is called."""
-    raw = load_bytes(path)
+    if not isinstance(source, Path):
+        _refuse(options, "a DataFrame", "separator", "encoding", "sheet")
+        return Document("", options, notes, _frame_contents(source))
+    raw = load_bytes(source)
+    if raw.startswith(b"\x89HDF"):
+        refuse(HDF5)
     if is_spreadsheet(raw):
         _refuse(options, "a spreadsheet", "separator", "encoding")
-        contents = open_spreadsheet(raw, options.sheet, notes)
-    elif is_parquet(raw):
+        return Document("", options, notes, open_spreadsheet(raw, options.sheet, notes))
+    if is_parquet(raw):
         _refuse(options, "Parquet", "separator", "encoding", "sheet")
-        contents = open_parquet(raw, notes)
-    elif is_arff(text := decode(raw, options.encoding, notes)):
-        _refuse(options, "ARFF", "separator", "sheet")
-        contents = open_arff(text, options.format == "categorical", notes)
-    else:
-        _refuse(options, "a text file", "sheet")
-        return Document(text, options, notes)
-    table = contents.table
-    check_rows(table, contents.n_empty, notes)
-    if table.is_headed:
-        if options.header is False:
-            raise InputError("the file declares its columns' names. Leave out `header`.")
-        options = options.model_copy(update={"header": True})
-    return Document("", options, notes, contents)
+        return Document("", options, notes, open_parquet(raw, notes))
+    _refuse(options, "a text file", "sheet")
+    return Document(decode(raw, options.encoding, notes), options, notes)
+
+
+def _frame_contents(frame: Any) -> Contents:
+    """What `to_csv` would write, with the index only if it says more than the rows' numbers."""
+    import pyarrow as pa
+
+    from nullsig.io.arrow import arrow_table
+
+    check_cells(*frame.shape)
+    if 0 in frame.shape:
+        raise InputError(f"it has {len(frame)} rows and {frame.shape[1]} columns.")
+    has_index = frame.index.dtype.kind not in "iu" or any(frame.index.names)
+    index = [frame.index.get_level_values(at) for at in range(frame.index.nlevels * has_index)]
+    names = [*(str(each.name or "") for each in index), *map(str, frame.columns)]
+
+    def column(values: Any) -> Any:
+        if values.dtype == object:
+            values = values.map(_cell_text, na_action="ignore")
+        elif hasattr(values, "sparse"):
+            values = values.sparse.to_dense()
+        array = pa.array(values, from_pandas=True)
+        return array if isinstance(array, pa.ChunkedArray) else pa.chunked_array([array])
+
+    columns = list(map(column, [*index, *(series for _, series in frame.items())]))
+    table = arrow_table(columns, np.arange(len(frame) + 1), names)
+    return Contents(table, len(frame) + 1 - table.n_rows)
+
+
+def _cell_text(cell: Any) -> str:
+    is_list = isinstance(cell, list | tuple | set | frozenset | np.ndarray)
+    return str(list(map(str, cell)) if is_list else cell)
 
 
 def _refuse(options: ReadOptions, container: str, *keys: str) -> None:

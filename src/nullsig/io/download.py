@@ -17,6 +17,14 @@ RETRIES = 2
 TIMEOUT_SECONDS = 30
 
 
+def _keep_packed(response: Any, **_: Any) -> None:
+    response.raw.headers.discard("Content-Encoding")
+
+
+_AS_STORED = {"headers": {"Accept-Encoding": "identity"}, "hooks": {"response": _keep_packed}}
+"""Some servers call a .gz file's own packing an encoding. Undoing it would change the hash."""
+
+
 def url_file_name(url: str) -> str:
     return Path(unquote(urlsplit(url).path)).name or "download"
 
@@ -87,8 +95,9 @@ def _download(url: str, target: Path, sha256: str | None) -> None:
         urls={target.name: url},
         retry_if_failed=RETRIES,
     )
+    keys = _AS_STORED if target.suffix.lower() == ".gz" else {}
     try:
-        store.fetch(target.name, downloader=pooch.HTTPDownloader(timeout=TIMEOUT_SECONDS))
+        store.fetch(target.name, downloader=pooch.HTTPDownloader(timeout=TIMEOUT_SECONDS, **keys))
     except RequestException as error:
         cause = (
             type(error).__name__ if error.response is None else f"HTTP {error.response.status_code}"

@@ -8,6 +8,7 @@ from nullsig._text import counted
 from nullsig.errors import InputError
 from nullsig.io.document import Document
 from nullsig.io.inference.edge_columns import (
+    adds_up,
     declared_direction,
     find_ends,
     find_weights,
@@ -48,6 +49,10 @@ def read_edges(document: Document) -> Reading:
             layout.body, [sources, targets], "node", notes
         )
     sources, targets = row_of[sources], column_of[targets]
+    if adds_up(layout) and options.value_column is None:
+        weights = np.ones(len(sources)) if weights is None else weights
+        if "undirected" in (declared, options.network):
+            sources, targets = np.minimum(sources, targets), np.maximum(sources, targets)
     links = Links(sources, targets, weights, rows, columns)
     _note_surprises(links, layout.comments, notes)
     says_directed = any(re.match(r"# *directed", line, re.IGNORECASE) for line in layout.comments)

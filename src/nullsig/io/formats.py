@@ -1,4 +1,4 @@
-"""The entry point for reading a file."""
+"""The entry point for reading a file or a DataFrame."""
 
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
@@ -13,8 +13,10 @@ from nullsig.config.reading import ReadOptions
 from nullsig.errors import InputError
 from nullsig.io.document import Document, open_document
 from nullsig.io.documents import holds_documents, read_documents
-from nullsig.io.graph import is_graph
-from nullsig.io.layout import unknown_label
+from nullsig.io.graph import is_graph, read_graph
+from nullsig.io.items import named_by, names_in_file
+from nullsig.io.layout import matching
+from nullsig.io.networkx_graph import is_adjacency_list
 from nullsig.io.questions import Question, choice, quoted
 from nullsig.io.reading import Reading
 from nullsig.registry import FALLBACK_FORMAT, FORMATS
@@ -22,53 +24,82 @@ from nullsig.registry import FALLBACK_FORMAT, FORMATS
 _IMPLIED_BY = {
     "text_column": "text",
     "row_column": "long",
-    "item_labels": "long",
+    "item_separator": "baskets",
+    "item_suffix": "baskets",
     "absent": "matrix",
     "incomplete": "categorical",
 }
-
-
 FEW_DOCUMENTS = 10
 
 
-def read_file(path: Path, options: ReadOptions) -> Reading:
-    """Read a file into a canonical CSR array with its labels.
+def read_file(source: Any, options: ReadOptions) -> Reading:
+    """Read a path or a DataFrame into a canonical CSR array with its labels.
 
     Raises InputError, naming the file, if it is faulty or has more than one sensible reading.
     `options.transpose` and `options.domain` are left for the caller to apply.
     """
     notes: list[str] = []
     try:
-        if holds_documents(path):
-            reading = _read_documents(path, options, notes)
-            _ask_if_few_documents(path, reading, options)
+        if isinstance(source, Path) and holds_documents(source):
+            reading = _read_documents(source, options, notes)
+            _ask_if_few_documents(source, reading, options)
         else:
-            reading = _read_document(path, options, notes)
+            reading = _read_document(source, options, notes)
+        if file := options.labels_file:
+            codes = list(map(str, reading.column_labels or range(reading.matrix.shape[1])))
+            labels = named_by(codes, names_in_file(file, codes), f"the lines of {file.name}", notes)
+            reading = replace(reading, column_labels=labels)
         if options.ignore_items:
             reading = _without_items(reading, options.ignore_items, options.transpose)
     except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+        raise InputError(f"{title_of(source)}: {error}") from None
+    except MemoryError:
+        raise InputError(
+            f"{title_of(source)}: there is too little memory to read it. Keep fewer rows or "
+            "columns, or use a larger machine."
+        ) from None
     notes += [*reading.notes, *_label_notes(reading)]
     return replace(reading, notes=notes, has_missing=bool(options.missing))
 
 
-def has_column(path: Path, options: ReadOptions) -> bool:
+def title_of(source: Any) -> str:
+    return str(source) if isinstance(source, Path) else "the DataFrame"
+
+
+def has_column(source: Any, options: ReadOptions) -> bool:
     """Whether the file's header has the columns of `strata` and `by`."""
     try:
-        document = open_document(path, options, [])
-        return not is_graph(document) and bool(document.layout)
+        document = open_document(source, options, [])
+        return not is_graph(document) and bool(document.opened().layout)
     except InputError:
         return False
 
 
-def _read_document(path: Path, options: ReadOptions, notes: list[str]) -> Reading:
+def _read_document(source: Any, options: ReadOptions, notes: list[str]) -> Reading:
     """The columns that group the rows are no items, unless they are variables of records."""
+    whole = open_document(source, options, notes)
+    if is_graph(whole) or options.format == "graph":
+        if options.format is None:
+            notes.append("Inferred the format: graph.")
+        elif options.format not in ("graph", "matrix") and not is_adjacency_list(whole.text):
+            raise InputError(f"this is a graph file, not {options.format}. Leave out `format`.")
+        _refuse_unheeded(options, FORMATS["graph"].keys, "the format 'graph'")
+        return read_graph(whole)
+    whole = whole.opened()
+    declared = whole.contents and whole.contents.format
+    if declared and options.format in (None, "baskets") and not options.row_column:
+        notes.append(f"Inferred the format: {declared}.")
+        whole = whole.with_keys(format=declared)
     ignored = [*(options.ignore_columns or []), *options.grouping_columns] or None
-    document = open_document(path, options.model_copy(update={"ignore_columns": ignored}), notes)
-    name = _choose_format(document)
-    _refuse_unheeded(options, FORMATS[name].keys, f"the format {name!r}")
+    document = whole.with_keys(ignore_columns=ignored)
+    if (name := document.options.format) is None:
+        notes.append(f"Inferred the format: {(name := _infer_format(document))}.")
+    heeded = {"item_labels"} if whole.contents and whole.contents.cells else FORMATS[name].keys
+    _refuse_unheeded(options, heeded, f"the format {name!r}")
+    if options.item_labels and name != "long" and not options.labels_file:
+        raise InputError(f"item_labels: there is no file {options.item_labels}.")
     if name in ("categorical", "crosstab") and options.grouping_columns:
-        document = replace(open_document(path, options, []), notes=notes)
+        document = whole
     return _load(FORMATS[name].read)(document)
 
 
@@ -93,26 +124,13 @@ def _read_documents(path: Path, options: ReadOptions, notes: list[str]) -> Readi
     return read_documents(path, options.encoding)
 
 
-def _choose_format(document: Document) -> str:
-    name: str | None = document.options.format
-    if name is None:
-        name = _infer_format(document)
-        document.notes.append(f"Inferred the format: {name}.")
-    elif is_graph(document):
-        if name not in ("graph", "matrix"):  # Matrix Market can hold a matrix
-            raise InputError(f"this is a graph file, not {name}. Leave out `format`.")
-        name = "graph"
-    return name
-
-
 def _infer_format(document: Document) -> str:
+    options = document.options
     for key, name in _IMPLIED_BY.items():
-        if getattr(document.options, key) is not None and not is_graph(document):
+        if getattr(options, key) is not None:
             return name
-    if document.contents and document.contents.is_matrix:
-        return "matrix"
-    if document.sets:
-        return "baskets"
+    if options.item_labels and not Path(options.item_labels).suffix:
+        return "long"
     possible = {
         name: each
         for name, each in FORMATS.items()
@@ -164,8 +182,7 @@ def _without_items(reading: Reading, items: list[str], transpose: bool) -> Readi
 def _kept(labels: Sequence[str] | None, unwanted: set[str]) -> tuple[list[int], list[str]]:
     if labels is None:
         raise InputError("the items have no names to ignore. Use ignore_columns with positions.")
-    if absent := unwanted.difference(labels):
-        raise InputError(unknown_label("item", min(absent), list(labels)))
+    unwanted = matching(list(labels), list(unwanted), "item")
     kept = [at for at, label in enumerate(labels) if label not in unwanted]
     if not kept:
         raise InputError("ignore_items leaves no item. Name fewer.")

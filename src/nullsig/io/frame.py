@@ -1,21 +1,39 @@
-"""Categorical records or frequencies in a pandas DataFrame."""
+"""A DataFrame or a list of baskets that comes without reading keys."""
 
 import unicodedata
 import warnings
 from collections.abc import Collection
+from dataclasses import replace
+from itertools import chain
+from numbers import Integral
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
 
-from nullsig.config.reading import ReadOptions
+from nullsig.config.reading import KindOptions, ReadOptions
 from nullsig.data.dataset import CAUTION
 from nullsig.data.frequencies import Frequencies
 from nullsig.errors import InputError
 from nullsig.io.cross_table import cross_table_lines, holds_cross_table
-from nullsig.io.inference.heuristics import COUNT_NAME, INDEX_NAME
+from nullsig.io.document import open_document
+from nullsig.io.inference.heuristics import COUNT_NAME, FEW_ROWS, ID_NAME, INDEX_NAME, named_ends
+from nullsig.io.inference.odd_lines import ask_about_odd_lines, without_totals
+from nullsig.io.inference.record_shape import could_be_other_than_records
 from nullsig.io.layout import unknown_label
 from nullsig.io.levels import Column, merged_column
 from nullsig.io.missing import MARK
+from nullsig.io.questions import (
+    AS_BASKETS,
+    AS_LONG,
+    AS_MATRIX,
+    AS_NETWORK,
+    AS_RECORDS,
+    Question,
+    choice,
+    quoted,
+)
 from nullsig.io.reading import Reading
 from nullsig.io.records import (
     UNLISTED,
@@ -27,6 +45,7 @@ from nullsig.io.records import (
     records_reading,
     tabulate,
 )
+from nullsig.io.spelling import label_order
 
 _SETTINGS = {
     "count_column": "count_column={!r}",
@@ -35,8 +54,129 @@ _SETTINGS = {
     "incomplete": "incomplete={!r}",
     "label_column": "data.set_index({!r})",
 }
+FEW_COLUMNS = 6
 RECORD_KEYS = ("count_column", "incomplete", "missing")
 """The reading keys that records in a DataFrame take."""
+
+
+AS_IT_STANDS = "Give such keys to nullsig.read(frame, ...), and pass on what it returns."
+
+
+def is_frame(data: Any) -> bool:
+    return hasattr(data, "columns") and hasattr(data, "index")
+
+
+def frame_as_it_stands(frame: Any, kind: KindOptions) -> Reading:
+    """Numbers are a matrix and text is records, unless there are signs that they are not."""
+    options = ReadOptions(**kind.model_dump())
+    if holds_records(frame):
+        is_declared = (
+            all(each.name == "category" for each in frame.dtypes.iloc[:-1])
+            and frame.dtypes.iloc[0].name == "category"
+        )
+        if not is_declared and could_be_other_than_records(
+            open_document(frame, options, []).opened()
+        ):
+            problem = "the DataFrame's text could be other than categorical records."
+            raise Question(
+                f"{problem} {AS_IT_STANDS}", [AS_LONG, AS_BASKETS, *AS_NETWORK, AS_RECORDS]
+            ).error()
+        return frame_reading(frame)
+    reading = Reading("matrix", _frame_to_csr(frame), frame.index.tolist(), frame.columns.tolist())
+    names = [name if isinstance(name, str) else "" for name in frame.columns]
+    codes = [
+        name
+        for at, name in enumerate(names)
+        if (ID_NAME.fullmatch(name) or (name == "Freq" and at == len(names) - 1))
+        and frame[name].max() > 1
+    ]
+    if named_ends(names) or (codes and len(names) <= FEW_COLUMNS) or codes[:1] == names[:1]:
+        problem = f"the DataFrame's columns {quoted(*names)} are not named like cells."
+        label = choice("label_column", names[0], "if that column names the rows")
+        choices = [AS_LONG, *AS_NETWORK, label, AS_RECORDS, AS_MATRIX]
+        raise Question(f"{problem} {AS_IT_STANDS}", choices).error()
+    reading = replace(without_totals(reading), network=kind.network)
+    for note in reading.notes:
+        warnings.warn(note, stacklevel=5)
+    try:
+        ask_about_odd_lines(reading, options)
+    except InputError as error:
+        raise InputError(f"the DataFrame's {error}\n{AS_IT_STANDS}") from None
+    return reading
+
+
+def _frame_to_csr(frame: Any) -> sparse.csr_array:
+    """Go column by column, so that a sparse frame is never dense as a whole."""
+    if frame.columns.has_duplicates:
+        repeated = frame.columns[frame.columns.duplicated()][0]
+        raise InputError(f"Two columns are named {repeated!r}. Give each item its own name.")
+    rows: list[NDArray] = [np.empty(0, np.int64)]
+    values: list[NDArray] = [np.empty(0)]
+    for label, column in frame.items():
+        if column.dtype.kind not in "biuf":
+            raise InputError(
+                f"Column {label!r} holds {column.dtype}, not numbers. "
+                "Drop it, or make it the index if it names the rows. "
+                "If every column is a categorical variable, pass data.astype('category')."
+            )
+        dense = column.to_numpy(np.float64, na_value=np.nan)
+        rows.append(np.flatnonzero(dense))
+        values.append(dense[rows[-1]])
+    indptr = np.cumsum([len(part) for part in rows])
+    parts = (np.concatenate(values), np.concatenate(rows), indptr)
+    return sparse.csc_array(parts, shape=frame.shape).tocsr()
+
+
+def holds_baskets(data: Any, kind: KindOptions) -> bool:
+    """Lists of numbers that are equally long are a matrix, unless they look like item codes."""
+    is_series = hasattr(data, "iloc") or (isinstance(data, np.ndarray) and data.dtype == object)
+    if not (isinstance(data, list | tuple) or (is_series and data.ndim == 1)) or not len(data):
+        return False
+    if not all(isinstance(row, list | tuple | set | frozenset | np.ndarray) for row in data):
+        return False
+    if any(
+        isinstance(row, set | frozenset) or any(isinstance(item, str) for item in row)
+        for row in data
+    ):
+        return True
+    are_distinct = [len(set(map(str, row))) == len(row) for row in data]
+    are_whole = all(isinstance(item, Integral) for row in data for item in row)
+    if len(set(map(len, data))) > 1:
+        return are_whole and 2 * sum(are_distinct) > len(data)
+    if (
+        are_whole
+        and all(are_distinct)
+        and len(data) >= FEW_ROWS
+        and np.max(data, initial=0) > 1
+        and not (kind.domain or kind.network)
+    ):
+        raise InputError(
+            "These lists could be baskets of item codes, or the rows of a matrix. Pass a list of "
+            "sets for baskets, or a NumPy array for a matrix."
+        )
+    return False
+
+
+def baskets_reading(baskets: Any) -> Reading:
+    rows = [
+        [item.item() if isinstance(item, np.generic) else item for item in row] for row in baskets
+    ]
+    items = list(dict.fromkeys(chain.from_iterable(rows)))
+    if not items or any(item is None or item != item for item in items):
+        raise InputError("Baskets need items, and None or NaN is none. Leave those out.")
+    items = [items[at] for at in label_order(list(map(str, items)))]
+    place = {item: at for at, item in enumerate(items)}
+    columns = [sorted({place[item] for item in row}) for row in rows]
+    indptr, indices = (
+        np.cumsum([0, *map(len, columns)]),
+        np.fromiter(chain.from_iterable(columns), np.int32),
+    )
+    matrix = sparse.csr_array(
+        (np.ones(len(indices), np.int8), indices, indptr), (len(rows), len(items))
+    )
+    return Reading(
+        "baskets", matrix, baskets.index.tolist() if hasattr(baskets, "iloc") else None, items
+    )
 
 
 def holds_records(frame: Any) -> bool:

@@ -21,18 +21,22 @@ from nullsig.io.inference.heuristics import WEIGHT_NAME
 from nullsig.io.layout import unknown_label
 from nullsig.io.links import TWO_MODE, Links, link_reading, numbered_nodes
 from nullsig.io.matrix_market import is_matrix_market, read_matrix_market
+from nullsig.io.networkx_graph import is_adjacency_list, read_adjacency_list, second_side
 from nullsig.io.questions import UNWEIGHTED, Question, choice, quoted
 from nullsig.io.reading import Reading
 from nullsig.io.spelling import label_order
 
 
 def is_graph(document: Document) -> bool:
-    return is_matrix_market(document.text) or find_dialect(document.text) is not None
+    text = document.text
+    return is_matrix_market(text) or find_dialect(text) is not None or is_adjacency_list(text)
 
 
 def read_graph(document: Document) -> Reading:
     if is_matrix_market(document.text):
         return read_matrix_market(document)
+    if is_adjacency_list(document.text):
+        return read_adjacency_list(document)
     dialect = find_dialect(document.text)
     if dialect is None:
         names = ", ".join(dialect.name for dialect in DIALECTS)
@@ -45,11 +49,13 @@ def read_graph(document: Document) -> Reading:
     labels, weights = _node_labels(graph, document), _weights(graph, dialect, document)
     ends = np.array(graph.get_edgelist(), np.int32).reshape(-1, 2)
     declared = "directed" if graph.is_directed() else "undirected"
-    if dialect.name == "Pajek" and "type" in graph.vs.attributes():
-        declared, is_column = TWO_MODE, np.array(graph.vs["type"], bool)
-        if (is_column[ends[:, 0]] == is_column[ends[:, 1]]).any():
-            raise InputError("a link joins two nodes of one mode. Mend it, or the *Vertices line.")
-        ends.sort(axis=1)  # Pajek numbers the first mode first
+    own = {name: graph.vs[name] for name in graph.vs.attributes()}
+    may_be_table = dialect.name == "Pajek" or not document.options.network
+    is_column = second_side(own, ends) if may_be_table else None
+    if is_column is None and dialect.name == "Pajek" and "type" in own:
+        raise InputError("a link joins two nodes of one mode. Mend it, or the *Vertices line.")
+    if is_column is not None:
+        declared, ends = TWO_MODE, np.where(is_column[ends[:, :1]], ends[:, ::-1], ends)
         rows, row_of = _sorted_nodes(labels, np.flatnonzero(~is_column))
         columns, column_of = _sorted_nodes(labels, np.flatnonzero(is_column))
     else:
@@ -59,7 +65,6 @@ def read_graph(document: Document) -> Reading:
     links = Links(row_of[ends[:, 0]], column_of[ends[:, 1]], weights, rows, columns)
     reading = link_reading("graph", links, declared, document.options, document.notes)
     node_of = {label: node for node, label in enumerate(labels)}
-    own = {name: graph.vs[name] for name in graph.vs.attributes()}
     own = {name: [value_of(_spell(own[name][node_of[row]])) for row in rows] for name in own}
     return replace(reading, attributes=own)
 

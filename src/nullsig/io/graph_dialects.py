@@ -1,5 +1,6 @@
 """How to recognise each graph format, and what in it igraph would misread without a word."""
 
+import html
 import re
 from collections.abc import Callable
 from typing import NamedTuple
@@ -22,7 +23,10 @@ class Dialect(NamedTuple):
 def _prepare_gml(text: str) -> str:
     if len(re.findall(r"(?:^|\])\s*graph\s*\[", text, re.MULTILINE)) > 1:
         raise InputError("the file holds several graphs. Save each in a file of its own.")
-    return text
+    # igraph decodes only the entities of markup itself.
+    return re.sub(
+        r"&(?!(?:amp|quot|lt|gt|apos);)[A-Za-z]\w*;", lambda found: html.unescape(found[0]), text
+    )
 
 
 def _prepare_graphml(text: str) -> str:

@@ -20,6 +20,8 @@ class Layout:
     """The titles and the header."""
     label: int | None = None
     ignored: set[int] = field(default_factory=set)
+    levels: dict[int, set[str]] = field(default_factory=dict)
+    """The declared levels of each nominal column."""
 
     @property
     def width(self) -> int:
@@ -41,6 +43,10 @@ class Layout:
     def name(self, position: int) -> str:
         """What the user would call a column in a flag."""
         return (self.names[position] if self.names else "") or str(position + 1)
+
+    def key_for(self, position: int) -> str:
+        """The same within a list, where a comma would split the name."""
+        return str(position + 1) if "," in self.name(position) else self.name(position)
 
     def describe(self, position: int) -> str:
         named = self.names and self.names[position]
@@ -88,6 +94,17 @@ class Layout:
         if name.isdecimal() or not names:
             raise InputError(f"there is no column {name!r}. Give a position, 1 to {self.width}.")
         raise InputError(unknown_label("column", name, names))
+
+
+def matching(labels: list[str], names: list[str], kind: str) -> set[str]:
+    """The labels that a list key names. A flag's commas may have split one."""
+    known, found = set(labels), set(names)
+    for label in (each for each in known if "," in each):
+        if (parts := {part.strip() for part in label.split(",")}) <= found:
+            found = found - (parts - known) | {label}
+    if absent := found - known:
+        raise InputError(unknown_label(kind, min(absent), labels))
+    return found
 
 
 def unknown_label(kind: str, name: str, labels: list[str]) -> str:

@@ -84,7 +84,7 @@ def number_names(
         examples = quoted(*table.spell(missing))
         notes.append(f"Read {examples} as {article} {noun}, not as a missing value.")
     labels = table.spell(names)
-    if len(twins) or (kinds != FieldType.DIGITS).any() or values[-1] >= 2**53:
+    if len(twins) or (kinds != FieldType.DIGITS).any() or (values[-1:] >= 2**53).any():
         note_near_twins(labels, f"{noun}s", notes)
         names = names[label_order(labels)]
         labels = table.spell(names)

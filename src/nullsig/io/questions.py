@@ -1,15 +1,40 @@
 """The wording of messages that offer the user a choice of readings."""
 
+import re
 import shlex
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from nullsig.config.reading import SEPARATOR_NAMES
 from nullsig.errors import InputError
 
 
 def setting(key: str, value: object) -> str:
-    """A key with its value, as a flag and as a line of config."""
-    return f"--{key.replace('_', '-')} {shlex.quote(str(value))} ({key}: {str(value) or repr('')})"
+    """A key with its value, as a flag and as a line of config that can both be pasted."""
+    text = str(value)
+    if key.endswith("separator"):
+        text = next((name for name, mark in SEPARATOR_NAMES.items() if mark == text), text)
+    is_plain = re.fullmatch(r"[A-Za-z][\w ,.>-]*(?<! )|0|[1-9]\d*", text)
+    is_logical = key != "header" and text.lower() in (
+        "true",
+        "false",
+        "yes",
+        "no",
+        "on",
+        "off",
+        "null",
+    )
+    in_yaml = text if is_plain and not is_logical else "'{}'".format(text.replace("'", "''"))
+    return f"--{key.replace('_', '-')} {shlex.quote(text)} ({key}: {in_yaml})"
+
+
+def also(earlier: Sequence[str] | None, *names: str) -> str:
+    """The value of a list key, since a new one replaces the old."""
+    return ",".join(dict.fromkeys([*(earlier or []), *names]))
+
+
+def together(first: str, second: str) -> str:
+    return f"{first} with {second}"
 
 
 def choice(key: str, value: object, reading: str) -> str:

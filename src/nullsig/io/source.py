@@ -11,7 +11,7 @@ from typing import IO, cast
 from charset_normalizer import from_bytes
 
 from nullsig.errors import InputError
-from nullsig.io.foreign import refuse_foreign_name
+from nullsig.io.dialects import refuse_foreign_name
 from nullsig.io.questions import setting
 
 MAX_BYTES = 1 << 30

@@ -133,7 +133,7 @@ def _find_separator(text: str) -> str:
             return separator
     raise Question(
         "it is not clear what separates the fields.",
-        [choice("separator", _name(mark), "if that does") for mark in [*marks, " "]],
+        [choice("separator", mark, "if that does") for mark in [*marks, " "]],
     ).error()
 
 

@@ -5,10 +5,9 @@ from dataclasses import replace
 from nullsig.io.attributes import own_attributes
 from nullsig.io.document import Document
 from nullsig.io.documents import words_reading
-from nullsig.io.inference import left_out
+from nullsig.io.inference import chosen_lines, left_out
 from nullsig.io.questions import AS_TEXT, Question, header_question
 from nullsig.io.reading import Reading
-from nullsig.io.where import apply_where
 
 
 def read_text_column(document: Document) -> Reading:
@@ -24,7 +23,7 @@ def read_text_column(document: Document) -> Reading:
         body = layout.body
         raise header_question(body.lines[0], body.spell(body.row(0)), "a document").error()
     layout.refuse_shifted_lines()
-    layout = apply_where(layout, options.where, notes)
+    layout = chosen_lines(layout, options, notes)
     if unused := set(layout.kept) - {position}:
         notes.append(left_out(layout, unused))
     reading = words_reading(layout.body.spell(layout.body.column(position)), layout.row_labels)

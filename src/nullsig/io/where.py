@@ -17,9 +17,11 @@ from nullsig.io.questions import quoted
 
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _QUOTED = r"""'[^']*'|"[^"]*"|`[^`]*`"""
+_VALUE = rf"""{_QUOTED}|[^\s'"`<>=!&|(),\[\]]+"""
+_LIST = rf"[(\[]\s*(?:(?:{_VALUE})\s*,?\s*)++[)\]]"
 _COMPARISON = re.compile(
-    rf"""\s*({_QUOTED}|[^'"`<>=!]+)\s*(==?|!=|<=?|>=?)\s*({_QUOTED}|[^\s'"`<>=!&|(),]+)"""
-    r"(?:\s+and\s+(?=\S)|\s*\Z)",
+    rf"""\s*({_QUOTED}|[^'"`<>=!]+?)\s*(?:(==?|!=|<=?|>=?)\s*({_QUOTED}|[^\s'"`<>=!&|(),]+)"""
+    rf"|\s(not\s+)?in\s*({_LIST}))(?:\s+(and|or)\s+(?=\S)|\s*\Z)",
     re.IGNORECASE,
 )
 _DATE = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d)?)?")
@@ -28,22 +30,30 @@ _DATE = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d)?)?")
 class Comparison(NamedTuple):
     column: str
     sign: str
-    value: str
-    is_quoted: bool
+    values: list[str]
+    """As typed, with any quotes. `in` is `==` with several."""
+    then: str
+    """The `and` or `or` that follows it."""
+
+    def __str__(self) -> str:
+        if len(self.values) == 1:
+            return f"{self.column} {self.sign} {_unquote(self.values[0]) or repr('')}"
+        return f"{self.column} {'in' if self.sign == '==' else 'not in'} ({', '.join(self.values)})"
 
 
 def parse_where(where: str | None) -> list[Comparison]:
     comparisons, start = [], 0
     while where and start < len(where):
         match = _COMPARISON.match(where, start)
-        if not match:
+        if not match or match[1].lstrip().startswith("("):
             raise InputError(
                 f"where: {quoted(where[start:])} is not a comparison. Write a column, one of "
-                "== != < <= > >=, and a value, with `and` between comparisons, as in: "
-                "Quantity > 0 and Country == 'United Kingdom'"
+                "== != < <= > >= in, and a value, with `and` or `or` between comparisons, as in: "
+                "Quantity > 0 and Country in (France, 'United Kingdom')"
             )
-        column, sign, value = match.groups()
-        comparisons.append(Comparison(_unquote(column), sign, _unquote(value), value[0] in "'\"`"))
+        column, sign, value, negation, several, then = match.groups("")
+        sign, values = sign or ("!=" if negation else "=="), re.findall(_VALUE, several) or [value]
+        comparisons.append(Comparison(_unquote(column), sign, values, then.lower()))
         start = match.end()
     return comparisons
 
@@ -53,19 +63,43 @@ def _unquote(word: str) -> str:
 
 
 def apply_where(layout: Layout, where: str | None, notes: list[str]) -> Layout:
-    """Comparisons apply in turn, so one can remove the cells that the next could not compare."""
-    for comparison in parse_where(where):
-        holds = _holds(layout, comparison, notes)
-        shown = f"{comparison.column} {comparison.sign} {comparison.value or repr('')}"
-        if not holds.any():
-            raise InputError(f"where: no line is left with {shown}. Check the value.")
-        notes.append(f"Left out {counted(int((~holds).sum()), 'line')} without {shown}.")
-        layout = replace(layout, body=layout.body.only_rows(holds))
-    return layout
+    """`and` binds closer than `or`.
+
+    Comparisons apply in turn, so one can remove the cells that the next could not compare.
+    """
+    if not (comparisons := parse_where(where)):
+        return layout
+    has_or = any(each.then == "or" for each in comparisons)
+    passes, own, lines = np.zeros(layout.body.n_rows, bool), layout, np.arange(layout.body.n_rows)
+    for comparison in comparisons:
+        column, sign, values, then = comparison
+        each = (
+            [_holds(own, column, sign, value, notes) for value in values]
+            if len(lines)
+            else [lines > 0]
+        )
+        holds = np.all(each, axis=0) if sign == "!=" else np.any(each, axis=0)
+        if not has_or:
+            if not holds.any():
+                raise InputError(f"where: no line is left with {comparison}. Check the value.")
+            notes.append(f"Left out {counted(int((~holds).sum()), 'line')} without {comparison}.")
+        own, lines = replace(own, body=own.body.only_rows(holds)), lines[holds]
+        if has_or and then != "and":
+            passes[lines] = True
+            own, lines = (
+                replace(layout, body=layout.body.only_rows(~passes)),
+                np.flatnonzero(~passes),
+            )
+    if not has_or:
+        return own
+    if not passes.any():
+        raise InputError(f"where: no line is left with {where}. Check the values.")
+    notes.append(f"Left out {counted(len(lines), 'line')} without {where}.")
+    return replace(layout, body=layout.body.only_rows(passes))
 
 
-def _holds(layout: Layout, comparison: Comparison, notes: list[str]) -> NDArray[np.bool_]:
-    name, sign, value, is_quoted = comparison
+def _holds(layout: Layout, name: str, sign: str, typed: str, notes: list[str]) -> NDArray[np.bool_]:
+    value, is_quoted = _unquote(typed), typed[0] in "'\"`"
     body, position = layout.body, layout.find(name)
     codes = body.column(position)
     (kind,), (number,) = interpret([value])

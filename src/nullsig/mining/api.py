@@ -15,7 +15,7 @@ from nullsig.config.options import MiningOptions, checked_keywords
 from nullsig.data.cells import Cells
 from nullsig.data.dataset import Dataset
 from nullsig.errors import BudgetError, InputError
-from nullsig.io.api import as_dataset
+from nullsig.io.memory import as_dataset
 from nullsig.mining.itemsets import Itemsets, Scorer
 from nullsig.mining.miners import MINERS, bytes_to_list
 from nullsig.models.cell_model import CellModel, pilot_sample

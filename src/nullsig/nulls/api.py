@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from nullsig.config.options import AnalysisOptions, checked_keywords
 from nullsig.data.dataset import Dataset
 from nullsig.errors import ConfigError
-from nullsig.io.api import as_datasets, for_each_level
+from nullsig.io.memory import as_datasets, for_each_level
 from nullsig.models.maxent.fit import fit_dataset
 from nullsig.nulls.base import check_supported, make_null
 

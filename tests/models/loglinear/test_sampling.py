@@ -8,7 +8,7 @@ from scipy import stats
 from nullsig import independence_test
 from nullsig.config.options import SamplingOptions
 from nullsig.errors import ConfigError
-from nullsig.io.api import as_records
+from nullsig.io.memory import as_records
 from nullsig.mining.itemsets import Itemsets
 from nullsig.models.loglinear.model import fit_loglinear
 from nullsig.nulls.explicit import LoglinearNull

@@ -11,7 +11,7 @@ from scipy.stats import binomtest, chi2, chisquare, ks_2samp, kstest, ttest_1sam
 
 from nullsig._jit.rng import named_stream
 from nullsig.data.cells import Kind
-from nullsig.io.api import as_dataset
+from nullsig.io.memory import as_dataset
 from nullsig.nulls.swap import weighted
 from nullsig.nulls.swap.chains import chain_from
 from nullsig.nulls.swap.curveball import CurveballChain

@@ -10,7 +10,7 @@ from nullsig._jit.rng import named_stream
 from nullsig.config.options import SamplingOptions
 from nullsig.data.cells import Kind
 from nullsig.errors import BudgetError, ConfigError
-from nullsig.io.api import as_dataset
+from nullsig.io.memory import as_dataset
 from nullsig.nulls.swap.chains import chain_from
 from nullsig.nulls.swap.null import SwapNull
 from nullsig.nulls.swap.rounds import choose_rounds, concentrated_start

@@ -1,87 +1,94 @@
 """Weka's ARFF. scipy.io would drop surplus fields silently, and refuses strings and accents."""
 
 import re
-from dataclasses import replace
-
-import numpy as np
 
 from nullsig._text import counted
+from nullsig.config.reading import ReadOptions
 from nullsig.errors import InputError
-from nullsig.io.containers.contents import Contents
+from nullsig.io.containers.contents import Contents, check_cells, with_flags_as_presence
 from nullsig.io.questions import quoted
 from nullsig.io.splitting import text_lines
-from nullsig.io.table import Vocabulary, grid_table
 
-_OPENING = re.compile(r"(?:\s|%[^\n]*\n)*+@relation\s", re.IGNORECASE)
+_QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
 _DATA = re.compile(r"^[ \t]*@data\b.*\n?", re.IGNORECASE | re.MULTILINE)
-_ATTRIBUTE = re.compile(r"""@attribute\s+('[^']*'|"[^"]*"|[^\s{]+)\s*(.*)""", re.IGNORECASE)
-_FIELD = re.compile(r"""(?:^|,)\s*('(?:\\.|[^'\\])*'(?=\s*(?:,|$))|"(?:\\.|[^"\\])*"|[^,]*)\s*""")
+_ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE)
+_BEFORE_COMMENT = re.compile(rf"(?:{_QUOTED}|[^%]|(?<=[^\s,'\"}}])%(?! ?[^\s,]))*")
+_FIELD = re.compile(rf"(?:^|\s*,\s*|\s*\t\s*)((?:{_QUOTED})(?=\s*(?:[,\t]|$))|[^,\t]*)")
+_SPARSE_CELL = re.compile(rf"\s*(\d+)\s+({_QUOTED}|[^,]*?)\s*(?:,|\}}$)")
 
 
-def is_arff(text: str) -> bool:
-    return bool(_OPENING.match(text))
-
-
-def open_arff(text: str, as_records: bool, notes: list[str]) -> Contents:
+def open_arff(text: str, options: ReadOptions, notes: list[str]) -> Contents:
     data = _DATA.search(text)
     if data is None:
         raise InputError("the ARFF file has no @data line. Check that it is complete.")
-    names, levels = _attributes(text[: data.start()])
-    first_line = text.count("\n", 0, data.start()) + 1
-    code_of = Vocabulary()
-    rows, lines = [code_of.encode(names)], [first_line]
-    for number, line in enumerate(map(str.strip, text_lines(text, data.end())), first_line + 1):
-        if line and not line.startswith("%"):
-            fields = _split_line(line, number, len(names))
-            rows.append(np.fromiter(map(code_of.__getitem__, fields), np.int32))
-            lines.append(number)
-    grid = np.array(rows)
-    missing, zero, one = code_of.encode(["?", "0", "1"])
-    words = list(code_of.codes)
-    for at, known in levels.items():
-        allowed = [missing, *(code_of.codes.get(level, missing) for level in known)]
-        if len(bad := np.flatnonzero(~np.isin(grid[1:, at], allowed)) + 1):
-            raise InputError(
-                f"line {lines[bad[0]]}, column {names[at]!r}: {quoted(words[grid[bad[0], at]])} is "
-                f"not among the declared {quoted(*sorted(known))}. Mend it, or the @attribute line."
-            )
+    if options.separator:
+        raise InputError("separator does not apply to ARFF. Leave it out.")
+    names, declared = _attributes(text[: data.start()])
+    check_cells(text.count("\n", data.end()), len(names))
+    # What a sparse line leaves out is 0, which for a nominal attribute is its first level.
+    zeros = [declared.get(at, ["0"])[0] for at in range(len(names))]
+    rows, levels = (
+        [(text.count("\n", 0, data.start()) + 1, names)],
+        {at: {*each} for at, each in declared.items()},
+    )
+    for number, line in enumerate(
+        map(_without_comment, text_lines(text, data.end())), rows[0][0] + 1
+    ):
+        if line:
+            rows.append((number, fields := _row(line, number, zeros)))
+            for at in (
+                at for at, known in levels.items() if fields[at] not in known and fields[at] != "?"
+            ):
+                raise InputError(
+                    f"line {number}, column {names[at]!r}: {quoted(fields[at])} is not among the "
+                    f"declared {quoted(*declared[at])}. Mend it, or the @attribute line."
+                )
     notes.append("Read the file as ARFF.")
-    flags = [at for at, known in levels.items() if len(known) == 1]
-    is_matrix = not as_records and 2 * len(flags) >= max(len(levels), 1)
-    if is_matrix:
-        grid[1:, flags] = np.where(grid[1:, flags] == missing, zero, one)
-        notes.append(f"Read {counted(len(flags), 'attribute')} of one value as 1, and '?' as 0.")
-    table = replace(grid_table(grid, words, np.array(lines)), is_headed=True)
-    return Contents(table, levels=levels, is_matrix=is_matrix)
+    return with_flags_as_presence(rows, "?", options, notes, levels)
 
 
-def _attributes(header: str) -> tuple[list[str], dict[int, set[str]]]:
+def _attributes(header: str) -> tuple[list[str], dict[int, list[str]]]:
     """The columns' names, and the levels of the nominal ones."""
     names, levels = [], {}
     for line in header.split("\n"):
         if match := _ATTRIBUTE.match(line.strip()):
             names.append(_unquote(match[1]))
-            if nominal := re.match(r"\{(.*)\}", match[2]):
-                levels[len(names) - 1] = set(_fields(nominal[1]))
+            if nominal := re.match(r"\{(.*)\}", _without_comment(match[2])):
+                levels[len(names) - 1] = _fields(nominal[1].strip())
             elif match[2].lower().startswith("relational"):
                 raise InputError(f"attribute {names[-1]!r} is relational. Save a flat table.")
     return names, levels
 
 
-def _split_line(line: str, number: int, width: int) -> list[str]:
+def _without_comment(line: str) -> str:
+    return (_BEFORE_COMMENT.match(line)[0] if "%" in line else line).strip()  # type: ignore[index]
+
+
+def _row(line: str, number: int, zeros: list[str]) -> list[str]:
     if line.startswith("{"):
-        raise InputError(f"line {number} is sparse ARFF. Save it with Weka's SparseToNonSparse.")
-    fields = _fields(line)
-    if len(fields) != width:
+        cells, fields = _SPARSE_CELL.findall(line[1:]), zeros.copy()
+        if _SPARSE_CELL.sub("", line[1:]).strip("} ") or any(
+            int(at) >= len(zeros) for at, _ in cells
+        ):
+            raise InputError(
+                f"line {number} must list attribute numbers below {len(zeros)}, each with its "
+                "value, and no instance weight."
+            )
+        for at, value in cells:
+            fields[int(at)] = _unquote(value)
+        return fields
+    if len(fields := _fields(line)) < len(zeros):  # Weka also splits at spaces
+        fields = list(map(_unquote, re.findall(rf"{_QUOTED}|[^\s,]+", line)))
+    if len(fields) != len(zeros):
         raise InputError(
-            f"line {number} has {counted(len(fields), 'field')} for {counted(width, 'attribute')}. "
-            "Give one value for each, with commas between them and no instance weight."
+            f"line {number} has {counted(len(fields), 'field')} for "
+            f"{counted(len(zeros), 'attribute')}. Give one value for each, and no instance weight."
         )
     return fields
 
 
 def _fields(line: str) -> list[str]:
-    is_plain = "'" not in line and '"' not in line
+    is_plain = not re.search("['\"\t]", line)
     return list(
         map(str.strip, line.split(",")) if is_plain else map(_unquote, _FIELD.findall(line))
     )

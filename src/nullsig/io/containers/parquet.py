@@ -8,8 +8,6 @@ from nullsig.errors import InputError
 from nullsig.io.containers.contents import Contents, check_cells
 from nullsig.io.source import check_size
 
-MAX_CELLS = 200_000_000
-
 
 def is_parquet(raw: bytes) -> bool:
     return raw.startswith(b"PAR1") and b"\0" in raw[:1000] + raw[-8:]
@@ -24,7 +22,7 @@ def open_parquet(raw: bytes, notes: list[str]) -> Contents:
     try:
         file = pq.ParquetFile(pa.BufferReader(raw))
         sizes, schema = file.metadata, file.schema_arrow
-        check_cells(sizes.num_rows, sizes.num_columns, MAX_CELLS)
+        check_cells(sizes.num_rows, sizes.num_columns)
         check_size(sum(sizes.row_group(at).total_byte_size for at in range(sizes.num_row_groups)))
         _refuse_nested(schema)
         # As dictionaries, long texts that repeat are never written out for every row.

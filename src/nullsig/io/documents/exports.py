@@ -21,7 +21,18 @@ OPENING_BYTES = 2048
 _OPENING = re.compile(r"\s*(PMID- |(<[?!][^>]*>\s*)*<(!DOCTYPE\s+)?PubmedArticleSet\b)")
 _FIELD = re.compile(r"([A-Z][A-Z0-9 ]{3})-(?: (.*))?")
 # "METHODS: " and its like would make every structured abstract share an itemset.
-_HEADING = re.compile(r"(?:^|(?<=[.?!)] ))[A-Z]{3}[A-Z ,/&-]{0,60}: ")
+# A heading has one of these words, so that a gene's name before a colon stays.
+_HEADING_WORDS = (
+    "ABSTRACT|AIM|ANALYS[EI]|APPROACH|AVAILABILITY|BACKGROUND|CASE|CONCLUSION|CONTEXT|CRITERIA|"
+    "DATA|DESIGN|DISCUSSION|EVIDENCE|EXPOSURE|FINDING|FUNDING|GOAL|HYPOTHES|IMPACT|IMPLICATION|"
+    "IMPORTANCE|INTERPRETATION|INTERVENTION|INTRODUCTION|LIMITATION|MATERIAL|MEASURE|METHOD|"
+    "MOTIVATION|OBJECTIVE|OBSERVATION|OUTCOME|PARTICIPANT|PATIENT|POPULATION|PROCEDURE|PURPOSE|"
+    "QUESTION|RATIONALE|REGISTRATION|RELEVANCE|RESULT|SETTING|SIGNIFICANCE|STUDY|SUBJECT|SUMMARY|"
+    "UNLABELLED"
+)
+_HEADING = re.compile(
+    rf"(?:^|(?<=[.?!)] ))(?=[A-Z ,/&-]{{0,60}}\b(?:{_HEADING_WORDS}))[A-Z][A-Z ,/&-]{{0,60}}: "
+)
 
 
 def opens_export(text: str) -> bool:

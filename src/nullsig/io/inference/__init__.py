@@ -1,10 +1,12 @@
 """Every guess about a table's layout. Infer where one reading is sensible, and otherwise ask.
 
-The steps run in order: titles and header, format, row labels or an edge list's columns, then checks
-that the result is unambiguous.
+The steps run in order: titles and header, format, row labels or an edge list's columns, then the
+rules that test whether the result is the only sensible one.
 """
 
 from dataclasses import replace
+
+import numpy as np
 
 from nullsig._text import counted
 from nullsig.config.reading import ReadOptions
@@ -14,7 +16,7 @@ from nullsig.io.fields import FieldType
 from nullsig.io.inference.header import split_header
 from nullsig.io.inference.heuristics import is_unique
 from nullsig.io.inference.labels import find_label
-from nullsig.io.layout import Layout
+from nullsig.io.layout import Layout, matching
 from nullsig.io.questions import header_question, quoted
 from nullsig.io.table import BLANK, Table
 from nullsig.io.where import apply_where
@@ -36,13 +38,27 @@ def infer_layout(
     is_all_names = is_unique(first[1:]) and (table.kinds[first[1:]] == FieldType.TEXT).all()
     if options.header is None and names is None and is_all_names:
         raise header_question(body.lines[0], body.spell(first), "cells").error()
-    return as_zeros_and_ones(layout, absent, notes)
+    return as_zeros_and_ones(layout, options, notes)
 
 
 def with_labels(layout: Layout, format_name: str, options: ReadOptions, notes: list[str]) -> Layout:
     """Labels are judged on every line, before `where` leaves gaps in a counter."""
     labelled = find_label(layout, format_name, options, notes)
-    return _nonempty(apply_where(labelled, options.where, notes))
+    return _nonempty(chosen_lines(labelled, options, notes))
+
+
+def chosen_lines(layout: Layout, options: ReadOptions, notes: list[str]) -> Layout:
+    """Apply `ignore_rows` and `where`."""
+    if options.ignore_rows:
+        if layout.row_labels is None:
+            raise InputError("ignore_rows: the rows have no labels. Give label_column, or `where`.")
+        unwanted = matching(layout.row_labels, options.ignore_rows, "row")
+        notes.append(f"Left out {counted(len(unwanted), 'row')}: {quoted(*sorted(unwanted))}.")
+        is_kept = np.array([label not in unwanted for label in layout.row_labels])
+        if not is_kept.any():
+            raise InputError("ignore_rows leaves no row. Name fewer.")
+        layout = replace(layout, body=layout.body.only_rows(is_kept))
+    return apply_where(layout, options.where, notes)
 
 
 def select_columns(layout: Layout, options: ReadOptions, notes: list[str]) -> Layout:

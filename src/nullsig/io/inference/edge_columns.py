@@ -20,7 +20,15 @@ from nullsig.io.inference.heuristics import (
 )
 from nullsig.io.layout import Layout
 from nullsig.io.links import TWO_MODE
-from nullsig.io.questions import UNWEIGHTED, Question, choice, header_question, quoted
+from nullsig.io.questions import (
+    UNWEIGHTED,
+    Question,
+    choice,
+    header_question,
+    quoted,
+    setting,
+    together,
+)
 
 _SNAP = re.compile(r"# *((?:un)?directed) (graph|network)", re.IGNORECASE)
 _KONECT = re.compile(r"% *(sym|asym|bip)\s+(\w+)\W*$")
@@ -49,6 +57,12 @@ def declared_direction(layout: Layout) -> str | None:
             if types in ({"directed"}, {"undirected"}):
                 return types.pop()
     return None
+
+
+def adds_up(layout: Layout) -> bool:
+    """KONECT declares that lines may repeat, each being one more link."""
+    found = filter(None, map(_KONECT.match, layout.comments))
+    return any(each[2] in ("positive", "multiposweighted") for each in found)
 
 
 def with_names_from_comments(layout: Layout) -> Layout:
@@ -82,7 +96,7 @@ def find_ends(
             raise InputError("source_column and target_column are the same column. Name two.")
     else:
         source, target = _likely_ends(layout, options)
-        notes.append(f"Took {layout.describe(source)} and {layout.describe(target)} as the nodes.")
+        notes.append(f"Took each link from {layout.describe(source)} to {layout.describe(target)}.")
     if options.header is None:
         check_header(layout, (source, target), bool(options.source_column), "a link")
     return layout, (source, target)
@@ -100,8 +114,10 @@ def _likely_ends(layout: Layout, options: ReadOptions) -> tuple[int, int]:
             f"it is not clear which two of {quoted(*map(layout.name, free))} hold the nodes. "
             "Give their names or positions, as in:",
             [
-                choice("source_column", layout.name(free[0]), "together with"),
-                choice("target_column", layout.name(free[1]), "if the first two do"),
+                together(
+                    setting("source_column", layout.name(free[0])),
+                    choice("target_column", layout.name(free[1]), "if the first two do"),
+                )
             ],
         ).error()
     return free[0], free[1]

@@ -87,7 +87,12 @@ def has_sequence_marks(table: Table) -> bool:
     return bool((table.values[table.codes[table.indptr[1:] - 1]] == -2).all())
 
 
-def holds_basket_sizes(table: Table) -> bool:
-    """Each row opens with the number of fields after it."""
-    is_ragged = table.n_rows >= 3 and table.evenness < 1
-    return is_ragged and bool((table.values[table.column(0)] == table.lengths - 1).all())
+def column_of_sizes(table: Table) -> int | None:
+    """The early field that is the number of fields after it. Any before it name the row."""
+    for at in range(min(table.width, 4) if table.n_rows >= 3 and table.evenness < 1 else 0):
+        if all(
+            (each.values[each.column(at)] == each.lengths - 1 - at).all()
+            for each in (sample(table), table)
+        ):
+            return at
+    return None

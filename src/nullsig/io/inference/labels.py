@@ -9,7 +9,7 @@ from nullsig.io.fields import FieldType
 from nullsig.io.inference.heuristics import (
     ID_NAME,
     MANY_ROWS,
-    holds_basket_sizes,
+    column_of_sizes,
     is_counter,
     is_text,
     is_unique,
@@ -36,9 +36,14 @@ def find_label(layout: Layout, format_name: str, options: ReadOptions, notes: li
         is_label = False
     elif format_name == "matrix":
         is_label = _labels_matrix(layout)
-    elif options.format and layout.body.n_rows >= MANY_ROWS and holds_basket_sizes(layout.data):
-        notes.append(f"Dropped {layout.describe(first)}: it is the number of items in the row.")
-        return replace(layout, ignored=layout.ignored | {first})
+    elif (
+        options.format
+        and layout.body.n_rows >= MANY_ROWS
+        and (at := column_of_sizes(layout.data)) is not None
+    ):
+        dropped = layout.describe(layout.kept[at]) + " and those before it" * (at > 0)
+        notes.append(f"Dropped {dropped}: it is the number of items in the row.")
+        return replace(layout, ignored=layout.ignored | {*layout.kept[: at + 1]})
     else:
         is_label = _labels_baskets(layout)
     if not is_label:
@@ -72,7 +77,10 @@ def _labels_matrix(layout: Layout) -> bool:
         first = first[:-1]
     if not is_unique(first):
         return False
-    if _is_headed_as_label(layout) or is_text(table, first):
+    is_no_and_yes = (table.kinds[first] == FieldType.LOGICAL).all() and table.count(
+        FieldType.LOGICAL
+    ) == 2
+    if _is_headed_as_label(layout) or is_text(table, first) or (is_no_and_yes and table.width > 1):
         return True
     return layout.names is not None and table.n_rows >= 5 and is_counter(table.values[first])
 
@@ -80,7 +88,7 @@ def _labels_matrix(layout: Layout) -> bool:
 def _labels_baskets(layout: Layout) -> bool:
     table = layout.data
     first = table.column(0)
-    if table.width < 2 or not is_unique(first) or holds_basket_sizes(table):
+    if table.width < 2 or not is_unique(first) or column_of_sizes(table) is not None:
         return False
     if _is_headed_as_label(layout):
         return True

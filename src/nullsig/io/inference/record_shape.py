@@ -1,5 +1,6 @@
 """Whether lines of text can only be categorical records. Where in doubt, another reader asks."""
 
+import math
 import re
 from typing import Any
 
@@ -7,8 +8,10 @@ import numpy as np
 
 from nullsig.config.reading import ReadOptions
 from nullsig.errors import InputError
+from nullsig.io.document import Document
 from nullsig.io.fields import FieldType
 from nullsig.io.inference.edge_columns import declared_direction, with_names_from_comments
+from nullsig.io.inference.formats import declares_baskets
 from nullsig.io.inference.heuristics import (
     COUNT_NAME,
     ID_NAME,
@@ -19,7 +22,6 @@ from nullsig.io.inference.heuristics import (
     sample,
 )
 from nullsig.io.inference.record_columns import record_layout
-from nullsig.io.inference.shape import declares_baskets
 from nullsig.io.layout import Layout
 from nullsig.io.table import BLANK, Table
 
@@ -27,16 +29,46 @@ _MAX_LEVELS = 60
 _ITEM_NAME = re.compile(r"(item|product|article)s?[ ._]?\d+", re.IGNORECASE)
 
 
-def looks_like_records(table: Table, comments: list[str], options: ReadOptions) -> bool:
+def is_records(file: Document) -> bool:
+    levels = file.contents.levels if file.contents else {}
+    return _declares_records(file.split[0], levels, file.options) or _looks_like_records(
+        *file.split, file.options
+    )
+
+
+def could_be_other_than_records(file: Document) -> bool:
+    """For columns of text that the user may well mean as records: only clear signs count."""
+    layout, count, _ = record_layout(*file.split, file.options, [])
+    levels = [set(np.unique(layout.body.column(position)).tolist()) for position in layout.kept]
+    if count is not None or len(levels) < 2:
+        return False
+    n_ids = sum(bool(ID_NAME.fullmatch(layout.name(position))) for position in layout.kept)
+    if n_ids or _declares_another_format(layout) or max(map(len, levels)) > _MAX_LEVELS:
+        return True
+    has_many = layout.body.n_rows >= MANY_ROWS and max(map(len, levels)) > 10
+    is_unnamed = all(map(str.isdecimal, layout.names or []))
+    wanders = sum(map(len, levels)) > 1.2 * len(set.union(*levels))
+    return (has_many and _could_be_links(layout, levels, False)) or (
+        wanders and (is_unnamed or has_many) and _could_be_items(layout, levels)
+    )
+
+
+def _looks_like_records(table: Table, comments: list[str], options: ReadOptions) -> bool:
     if options.count_column:
         return True
     if options.network or options.source_column or options.value_column:
         return False
-    if not _deserves_a_look(sample(table)):
+    top = table.rows(0, MANY_ROWS // 2)
+    if not (
+        _deserves_a_look(sample(table))
+        or any(map(COUNT_NAME.fullmatch, top.spell(top.codes[top.indptr[1:] - 1])))
+    ):
         return False
     try:
         layout, count, _ = record_layout(table, comments, options, [])
-        if _is_plain(layout, count is not None):
+        if (count is not None and _is_frequency_table(layout, count)) or _is_plain(
+            layout, count is not None
+        ):
             return True
         # A few columns chosen from plain records are records too, unless they make a matrix.
         if not (options.columns or options.ignore_columns):
@@ -50,7 +82,7 @@ def looks_like_records(table: Table, comments: list[str], options: ReadOptions) 
     return _is_plain(whole, count is not None)
 
 
-def declares_records(table: Table, levels: dict[int, set[str]], options: ReadOptions) -> bool:
+def _declares_records(table: Table, levels: dict[int, set[str]], options: ReadOptions) -> bool:
     """Every column is declared as nominal, and they are neither presence nor links."""
     if not levels or len(levels) < len(table.row(0)) or options.network or options.value_column:
         return False
@@ -70,6 +102,21 @@ def _deserves_a_look(top: Table) -> bool:
         return False
     is_mostly_values = below.count(*VALUE_KINDS) > 0.9 * len(below.codes)
     return not is_mostly_values or any(map(COUNT_NAME.fullmatch, top.spell(top.codes)))
+
+
+def _is_frequency_table(layout: Layout, count: int) -> bool:
+    """Each combination of a few levels has at most one line, and most have one."""
+    body = layout.body
+    if len(layout.kept) < 2 or body.evenness < 1 or _declares_another_format(layout):
+        return False
+    cells = np.column_stack(list(map(body.column, layout.kept)))
+    sizes = [len(np.unique(column)) for column in cells.T]
+    least_share = 0.5 if layout.name(count).lower().startswith("freq") else 1
+    is_grid = (
+        body.n_rows >= least_share * math.prod(sizes)
+        and 1 < min(sizes) <= max(sizes) <= _MAX_LEVELS
+    )
+    return is_grid and len(np.unique(cells, axis=0)) == body.n_rows
 
 
 def _is_plain(layout: Layout, has_counts: bool) -> bool:

@@ -71,4 +71,9 @@ def parse_page(reply: Element) -> Page:
             "PubMed does not know a word or field of the query, and would search without it.\n"
             "Try the query on PubMed's site, which names the word, and correct `pubmed.query`."
         )
+    if int(hits) and (phrase := reply.findtext("WarningList/QuotedPhraseNotFound")):
+        raise InputError(
+            f"PubMed does not know the phrase {phrase}, and would search for its single words.\n"
+            "Correct `pubmed.query`, or drop the quotes if that broader search is what you want."
+        )
     return Page(int(hits), pmids)

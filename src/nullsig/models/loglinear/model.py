@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from nullsig._jit.rng import named_stream
 from nullsig.data.frequencies import Frequencies
 from nullsig.errors import ConfigError
-from nullsig.io.api import as_records
+from nullsig.io.memory import as_records
 from nullsig.models.loglinear.factors import sample_records
 from nullsig.models.loglinear.fitted import FittedModel, check_count
 from nullsig.models.loglinear.formula import parse_formula, write_formula

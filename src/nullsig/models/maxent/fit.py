@@ -10,7 +10,7 @@ from nullsig.data.cells import Kind
 from nullsig.data.constraints import Constraints
 from nullsig.data.dataset import Dataset, Labels
 from nullsig.errors import ConfigError, FitError
-from nullsig.io.api import as_dataset, as_datasets, for_each_level
+from nullsig.io.memory import as_dataset, as_datasets, for_each_level
 from nullsig.models.constrained.model import ConstrainedModel
 from nullsig.models.maxent.domains import DOMAINS
 from nullsig.models.maxent.margins import checked_sums, grouped_margins

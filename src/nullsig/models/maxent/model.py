@@ -13,7 +13,7 @@ from nullsig.data.archive import read_archive, write_archive
 from nullsig.data.cells import Cells, Kind
 from nullsig.data.dataset import Labels, labels_from_json, labels_to_json
 from nullsig.errors import InputError
-from nullsig.io.api import as_dataset
+from nullsig.io.memory import as_dataset
 from nullsig.models.cell_model import check_sample_size
 from nullsig.models.constrained.block_model import FORMAT_VERSION as NEWEST_FORMAT
 from nullsig.models.constrained.block_model import BlockModel

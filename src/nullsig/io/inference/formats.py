@@ -1,8 +1,9 @@
-"""Edges, baskets or a matrix: the likeliest, which the ambiguity checks then test."""
+"""Edges, baskets or a matrix: the likeliest, which the rules then test."""
+
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from nullsig.config.reading import ReadOptions
 from nullsig.io.fields import FieldType
 from nullsig.io.inference.edge_columns import declared_direction, with_names_from_comments
 from nullsig.io.inference.heuristics import (
@@ -16,10 +17,22 @@ from nullsig.io.inference.heuristics import (
 from nullsig.io.layout import Layout
 from nullsig.io.questions import AS_MATRIX, Question, choice
 
+if TYPE_CHECKING:
+    from nullsig.io.document import Document
+
 _MANY_COLUMNS = 5  # an edge list or a long table has fewer
 
 
-def looks_like_edges(layout: Layout, options: ReadOptions) -> bool:
+def is_long(file: "Document") -> bool:
+    return file.options.value_column is not None
+
+
+def is_baskets(file: "Document") -> bool:
+    return looks_like_baskets(file.layout)
+
+
+def is_edges(file: "Document") -> bool:
+    layout, options = file.layout, file.options
     if options.source_column or named_ends(with_names_from_comments(layout).names or []):
         return True
     if layout.width < _MANY_COLUMNS and declared_direction(layout):
