@@ -181,7 +181,7 @@ STATISTICS = {
     "c_score": StatisticEntry(
         "tables:c_score",
         "C-score",
-        "the C-score, the mean number of checkerboards in a pair of columns",
+        "the C-score, the mean number of checkerboards in two columns (Stone and Roberts, 1990)",
     ),
     "s2bar": StatisticEntry(
         "tables:s2bar",
@@ -189,7 +189,9 @@ STATISTICS = {
         "the mean, over pairs of columns, of the squared number of rows that they share",
     ),
     "nodf": StatisticEntry(
-        "tables:nodf", "NODF", "nestedness as NODF, over pairs of rows and pairs of columns"
+        "tables:nodf",
+        "NODF",
+        "nestedness as NODF, over rows and columns (Almeida-Neto et al., 2008)",
     ),
     "chi2": StatisticEntry(
         "tables:chi2",

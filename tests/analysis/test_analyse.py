@@ -121,7 +121,8 @@ def test_tables_that_the_data_does_not_have_are_none():
 def test_a_notebook_shows_the_verdict_and_labels_stay_text(tmp_path):
     write_shop(tmp_path)
     result = nullsig.analyse(tmp_path / "shop.csv", samples=99, min_count=4)
-    assert repr(result).startswith("shop: More structure")
+    assert repr(result).startswith("shop: ")
+    assert "More structure" in repr(result)
     assert "&lt;script&gt;" in result._repr_html_()
     assert "<script" not in result._repr_html_()
 

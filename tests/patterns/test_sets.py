@@ -83,7 +83,7 @@ def test_a_list_of_items_limits_pairs_and_sets(tumours):
 def test_aml_has_comets_subtypes_and_names_exclusive_pairs(real_data):
     result = nullsig.analyse(real_data / "AML.m2", control="fdr", nulls="swap")
     assert set(result.sets["items"][0]) == {"NPM1", "RUNX1", "PML-RARA", "TP53"}
-    assert "Avoid each other: " in result.verdict
+    assert "are mutually exclusive: " in result.verdict
 
 
 @pytest.mark.slow

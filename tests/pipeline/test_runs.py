@@ -90,7 +90,9 @@ def test_saved_samples_are_the_ones_that_were_counted(finished):
 
 def test_the_run_prints_its_verdict_and_records_its_input(finished):
     printed = (finished / "printed.txt").read_text()
-    assert printed.startswith("shop: More structure")
+    assert printed.startswith("shop: ")
+    assert "go together" in printed.splitlines()[0]
+    assert "More structure" in printed
     assert printed.endswith(f"Report: {finished / 'results/report.html'}\n")
     provenance = json.loads((finished / "results/provenance.json").read_text())
     assert provenance["input_sha256"] == {"shop": file_sha256(finished / "shop.csv")}
@@ -249,7 +251,7 @@ def test_the_demo_finds_the_planted_pattern_and_nothing_in_noise(tmp_path):
         f"{name}: " in done.stdout
         for name in ("southern_women", "karate_club", "car_engines", "car_types")
     )
-    assert "planted_baskets: More structure" in done.stdout
+    assert re.search("planted_baskets: .* go together", done.stdout)
     assert "random_baskets: Nothing found" in done.stdout
     best = read_table(tmp_path / "results/planted_baskets/tiles.tsv").itemset[0]
     assert json.loads(best) == ["item10", "item16", "item22", "item28", "item34"]

@@ -171,6 +171,7 @@ class Result:
 
 def _fit_record(data: Dataset, model: FittedModel) -> dict[str, Any]:
     return {
+        "file": data.path and data.path.name,
         "keeps": data.constraints.description,
         "only_totals": data.constraints.are_only_totals,
         "known_from_data": data.knowledge.known_from_data,

@@ -47,6 +47,7 @@ def _from_json(stored: Any) -> Hashable:
 LABELS_SHOWN = 5
 CAUTION = "Caution: "
 """Opens a note that changes how a result is to be read. The verdict repeats it."""
+SWAPPED = "Rows and columns were swapped, as `transpose` asks."
 
 
 class Group(NamedTuple):
@@ -221,6 +222,7 @@ def save_dataset(data: Dataset, path: Path | str) -> None:
         "rows": labels_to_json(data.row_labels),
         "columns": labels_to_json(data.column_labels),
         "attributes": data.attributes,
+        "file": data.path and data.path.name,
         "known": data.knowledge[2:],
     }
     arrays: dict[str, NDArray] = {} if data.impossible is None else {"impossible": data.impossible}
@@ -241,6 +243,7 @@ def load_dataset(path: Path | str) -> Dataset:
         kind=Kind(*header["kind"]),
         variables=[Variable(*variable) for variable in header["variables"]],
         impossible=arrays.get("impossible"),
+        path=header["file"] and Path(header["file"]),
         knowledge=Knowledge(strata, missing, *header["known"]),
         **{
             key: header[key]

@@ -12,7 +12,7 @@ from nullsig._files import name_of_file
 from nullsig._text import counted
 from nullsig.config.options import checked_keywords
 from nullsig.config.reading import ReadOptions
-from nullsig.data.dataset import Dataset
+from nullsig.data.dataset import CAUTION, SWAPPED, Dataset
 from nullsig.errors import InputError
 from nullsig.io.attributes import AttributeTable, find_attribute
 from nullsig.io.build import build_dataset
@@ -187,7 +187,7 @@ def dataset_from_reading(reading: Reading, options: ReadOptions, name: str) -> D
             matrix=reading.matrix.T.tocsr(),
             row_labels=reading.column_labels,
             column_labels=reading.row_labels,
-            notes=[*reading.notes, "Rows and columns were swapped, as `transpose` asks."],
+            notes=[*reading.notes, SWAPPED],
             attributes=reading.attributes if reading.network else {},
         )
     data = build_dataset(reading, options, name)
@@ -219,7 +219,7 @@ def _giant_rows(data: Dataset) -> list[str]:
     if is_giant.mean() > 0.05 or (of_total < 0.2 and of_pairs < 0.5):
         return []
     return [
-        f"Giant rows hold much of the data: {counted(int(is_giant.sum()), 'row')} of over "
+        f"{CAUTION}Giant rows hold much of the data: {counted(int(is_giant.sum()), 'row')} of over "
         f"{GIANT_ROW} times the median size, with {of_total:.0%} of the total and {of_pairs:.0%} "
         "of the pairs of items. Check that such rows are not errors or bulk records."
     ]

@@ -7,7 +7,7 @@ from scipy.sparse import csr_array
 from nullsig._text import counted
 from nullsig.config.reading import KindOptions
 from nullsig.data.cells import MAX_COUNT_TOTAL, REAL_RANGE, Cells, Kind
-from nullsig.data.dataset import Dataset, Labels
+from nullsig.data.dataset import CAUTION, Dataset, Labels
 from nullsig.data.knowledge import Knowledge
 from nullsig.errors import ConfigError, InputError
 from nullsig.io.missing import MARK
@@ -117,8 +117,8 @@ class _Draft:
             )
         if asked is None and n_weighted < 0.05 * len(values):
             self.notes.append(
-                f"Only {n_weighted:,} of the non-zero cells are above 1. If the data means "
-                "presence, set `domain: binary`."
+                f"{CAUTION}Only {n_weighted:,} of the non-zero cells are above 1. If the data "
+                "means presence, set `domain: binary`."
             )
         return "integer"
 

@@ -5,6 +5,7 @@ import re
 import numpy as np
 
 from nullsig._text import counted
+from nullsig.data.dataset import CAUTION
 from nullsig.errors import InputError
 from nullsig.io.document import Document
 from nullsig.io.inference.edge_columns import (
@@ -40,6 +41,16 @@ def read_edges(document: Document) -> Reading:
     sources, targets = (name_codes(layout, position, "a node") for position in ends)
     position = find_weights(layout, ends, options, notes)
     weights = read_values(layout, position, options, UNWEIGHTED, notes)
+    if weights is not None and position is not None and options.value_column is None:
+        column, is_binary = (
+            layout.describe(position),
+            options.domain == "binary" or (weights == 1).all(),
+        )
+        notes.append(
+            f"Read {column} only for whether there is a link."
+            if is_binary
+            else f"Took {column} as the weights."
+        )
     if declared == TWO_MODE:
         (rows, row_of), (columns, column_of) = (
             number_names(layout.body, [codes], "node", notes) for codes in (sources, targets)
@@ -78,8 +89,8 @@ def _note_surprises(links: Links, comments: list[str], notes: list[str]) -> None
         for part in parts
     ):
         notes.append(
-            "No node is in both columns. If they hold two kinds of thing, the data is a table, "
-            "and a network's null models do not suit it."
+            f"{CAUTION}No node is in both columns. If they hold two kinds of thing, the data is a "
+            "table, and a network's null models do not suit it."
         )
 
 

@@ -64,7 +64,8 @@ class Null(ABC):
     @property
     def methods(self) -> str:
         """Its sentences in the methods of a paper."""
-        return f"The {self.name} null assumes this: {self.assumes}"
+        name, assumed = self.name.replace("_", " "), self.assumes
+        return f"Under the {name} null, {assumed[0].lower()}{assumed[1:]}"
 
     @property
     def scoring_model(self) -> "CellModel | LoglinearModel":

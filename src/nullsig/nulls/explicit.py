@@ -38,7 +38,7 @@ class MaxEntNull(Null):
     @property
     def methods(self) -> str:
         return (
-            f"The maximum-entropy null, which keeps the {self.keeps} on average (De Bie, 2009), "
+            f"The maximum-entropy null, which keeps the {self.keeps} on average (De Bie, 2011), "
             "served as an approximate reference."
         )
 

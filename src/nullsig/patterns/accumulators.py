@@ -26,8 +26,8 @@ from nullsig.registry import ITEMSETS
 from nullsig.statistics.accumulator import Batch, Batches, Findings, Sample
 from nullsig.statistics.closed_itemsets import by_size
 
-ITEMSETS_SHOWN, RULES_SHOWN, PAIRS_SHOWN, SETS_SHOWN, GROUPS_SHOWN = 300, 100, 8, 8, 8
-MAPPED_ITEMS, ITEMS_NAMED = 30, 25
+ITEMSETS_SHOWN, RULES_SHOWN, PAIRS_SHOWN, SETS_SHOWN, GROUPS_SHOWN = 300, 100, 2500, 8, 8
+MAPPED_ITEMS = 30
 TILES_DRAWN, SETS_DRAWN, ITEMS_DRAWN = 3, 2, 8
 
 
@@ -131,7 +131,9 @@ class PairAccumulator:
         for name, some in directions.items():
             best = some.head(PAIRS_SHOWN)
             items = best[["item_a", "item_b"]].to_numpy().tolist()
-            lines = _lines(best.drop(columns=["item_a", "item_b"]).assign(items=items), "items")
+            lines = _lines(
+                best[["count", "expected", "p_adjusted", "q_value"]].assign(items=items), "items"
+            )
             excerpt[name] = {"n": len(some), "best": list(map(_with_labels, lines, items))}
         if data.variables and not self.named:
             return Findings(_whole(pairs=pairs), excerpt)
@@ -168,15 +170,14 @@ def _whole(**tables: pd.DataFrame) -> dict[str, Callable[[], list[pd.DataFrame]]
 
 
 def _lines(table: pd.DataFrame, key: str) -> list[dict[str, Any]]:
-    """For the report. The labels in the column `key` become `names`, and lists are cut short."""
-    lines = []
-    for line in table.to_dict("records"):
-        n_items, line["names"] = len(line[key]), line.pop(key)
-        for name, labels in line.items():
-            if isinstance(labels, list):
-                line[name] = list(map(shortened, labels[:ITEMS_NAMED]))
-        lines.append(line | {"unnamed": n_items - len(line["names"])})
-    return lines
+    """For the report. The labels in the column `key` become `names`."""
+    return [
+        {
+            name: list(map(shortened, value)) if isinstance(value, list) else value
+            for name, value in line.items()
+        }
+        for line in table.rename(columns={key: "names"}).to_dict("records")
+    ]
 
 
 def _with_labels(line: dict[str, Any], items: list[Any]) -> dict[str, Any]:

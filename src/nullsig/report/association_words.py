@@ -1,10 +1,11 @@
-"""The associations of categorical records, in words."""
+"""The associations and models of categorical records, in words."""
 
 import math
 from collections.abc import Iterator
 from typing import Any
 
-from nullsig._text import counted, listed
+from nullsig._text import counted, listed, shortened
+from nullsig.analysis.summary import Summary
 from nullsig.associations import DIRECT, REMOVED, REVERSED, UNESTIMABLE
 from nullsig.report.wording import p_text, ratio_text
 
@@ -13,14 +14,21 @@ CLEARLY_COMMON, MOST_RECORDS = 0.05, 0.5
 PAIRS_NAMED, OTHERS_NAMED, GIVEN_NAMED = 4, 2, 4
 
 
-def dependencies(found: dict[str, Any]) -> str:
+def dependencies(summary: Summary) -> str:
     """It is empty if there are none."""
+    found = summary.associations or {"leading": []}
     first, *others = [f"{a} and {b}" for a, b in found["leading"]] or [""]
-    return first and f"{first} depend on each other" + "".join(f", as do {each}" for each in others)
+    return (
+        first
+        and f"{first} depend on each other" + "".join(f", as do {each}" for each in others) + "."
+    )
 
 
-def association_sentences(found: dict[str, Any], samples: int) -> Iterator[str]:
+def association_sentences(summary: Summary) -> Iterator[str]:
     """The user's tests, the strongest dependencies, and where adjusting changes the picture."""
+    if not (found := summary.associations):
+        return
+    samples = summary.settings["samples"]
     for line in found["tests"]:
         if line["finding"] == UNESTIMABLE:
             yield f"{_pair(line)}: the data cannot tell, since no stratum has two levels of each."
@@ -49,6 +57,11 @@ def association_sentences(found: dict[str, Any], samples: int) -> Iterator[str]:
     ]
     changed.sort(key=lambda line: (line["finding"] != REVERSED, -line["crude_strength"]))
     yield from (f"{_pair(line)}. {_size(line)}" for line in changed[:OTHERS_NAMED])
+    tiles = summary.leading_tiles[:OTHERS_NAMED] if summary.grants_no_association else []
+    if beyond := [
+        f"{listed(each['names'])} ({counted(each['count'], 'record')})" for each in tiles
+    ]:
+        yield f"Commoner than their pairs explain: {'; '.join(beyond)}."
 
 
 def given_text(given: list[str]) -> str:
@@ -78,3 +91,30 @@ def _size(line: Line) -> str:
         where, own = line["most_unlike"]
         text += f" That averages unequal ratios: where {listed(where)} it is {ratio_text(own)}."
     return text
+
+
+def model_sentences(summary: Summary) -> list[str]:
+    findings, alpha = list[str](), summary.settings["alpha"]
+    if not summary.models:
+        return []
+    for line in summary.models["lines"]:
+        if line["selected"] and line["class"] == "independence":
+            findings.append("Selection, which adds one pair at a time, joined no variables.")
+        elif line["selected"]:
+            findings.append(f"Selected, as a description: {shortened(line['model'], 200)}.")
+        elif line["model"] in summary.models["constant"]:
+            if line["df"] and line["model"] not in summary.nulls:
+                findings.append(
+                    f"The model {line['model']} cannot be tested: all samples have its deviance."
+                )
+        elif line["model"] not in summary.nulls:
+            judged = "is rejected" if line["p_value"] <= alpha else "is not rejected"
+            p = p_text(line["p_value"], line["samples"], equals="= ", tails=1)
+            how = "" if line["exact"] else ", by an approximate test"
+            findings.append(f"The model {line['model']} {judged} (p {p}{how}).")
+    for line in summary.models["nested"]:
+        judged = "fits better" if line["p_value"] <= alpha else "does not fit clearly better"
+        p = p_text(line["p_value"], line["samples"], equals="= ", tails=1)
+        how = "" if line["exact"] else ", by an approximate test"
+        findings.append(f"The model {line['larger']} {judged} than {line['smaller']} (p {p}{how}).")
+    return findings

@@ -19,7 +19,8 @@ from nullsig.registry import ITEMSETS, TOTAL, is_formula
 from nullsig.report.association_figures import forest_plot, mosaic_plots, ratios_to_draw
 from nullsig.report.canvas import COLOURS, GREY, INK, THOUSANDS, Samples, null_colours, panels
 from nullsig.report.pattern_figures import backbone, cell_map, node_places, oncoprints, pair_map
-from nullsig.report.wording import null_label, number, row_title
+from nullsig.report.triads import UNCONNECTED, triad_name
+from nullsig.report.wording import null_label, row_title
 
 
 def dataset_figures(summary: Summary, samples: Samples) -> Iterator[tuple[str, Figure]]:
@@ -36,7 +37,7 @@ def dataset_figures(summary: Summary, samples: Samples) -> Iterator[tuple[str, F
     if ITEMSETS in summary.statistics:
         yield ITEMSETS, itemsets_by_size(summary, samples)
     if "triads" in summary.statistics:
-        yield "triads", triad_profile(summary.leading_rows("triads"))
+        yield "triads", triad_profile(summary.leading_rows("triads"), summary.kind.undirected)
     if rows := rows_to_draw(summary):
         yield "histograms", null_histograms(rows, summary.nulls, samples)
     if summary.kind.network:
@@ -132,7 +133,7 @@ def null_histograms(rows: list[Row], nulls: list[str], samples: Samples) -> Figu
             if (null, row.statistic, row.part) in samples:
                 values = samples[null, row.statistic, row.part]
                 legend[null_label(nulls, null)] = _histogram(axes, values, colour)
-        axes.set_title(row_title(row)[:44])
+        axes.set_title(shortened(row_title(row), 38))
         axes.set(yticks=[], ylim=(0, 1.05))
         axes.spines["left"].set_visible(False)
         axes.xaxis.set_major_locator(MaxNLocator(8 if len(rows) == 1 else 4))
@@ -155,21 +156,21 @@ def _histogram(axes: Axes, values: NDArray, colour: str) -> object:
     return axes.stairs(heights / heights.max(), edges, fill=True, **style)  # type: ignore[arg-type]
 
 
-UNCONNECTED = ("003", "012", "102")
-
-
-def triad_profile(rows: list[Row]) -> Figure:
-    figure, (axes,) = panels(1, 3.4)
-    rows = [row for row in rows if row.part not in UNCONNECTED]
+def triad_profile(rows: list[Row], undirected: bool) -> Figure:
+    rows = [row for row in rows if row.part not in UNCONNECTED and not row.is_constant]
+    figure = Figure(figsize=(9, height := 0.9 + 0.26 * max(len(rows), 1)))
+    axes = figure.add_axes((0.33, 0.55 / height, 0.64, 1 - 0.65 / height))
     scores = np.array([row.z for row in rows])
     limit = 1.15 * max(np.abs(scores[np.isfinite(scores)]).max(initial=0), 3)
     colours = [COLOURS["swap"] if row.verdict in (HIGHER, LOWER) else GREY for row in rows]
-    bars = axes.bar([row.part for row in rows], scores.clip(-limit, limit), color=colours)
-    axes.bar_label(bars, [number(row.observed) for row in rows], padding=2, fontsize=8)
-    axes.axhline(0, color=INK, linewidth=0.8)
-    axes.margins(y=0.12)
-    axes.use_sticky_edges = False
-    axes.set(ylabel=f"z under the {rows[0].null} null", xlabel="Triad", title="Triad profile")
+    axes.barh(
+        [triad_name(row.part, undirected) for row in rows],
+        scores.clip(-limit, limit),
+        color=colours,
+    )
+    axes.axvline(0, color=INK, linewidth=0.8)
+    axes.invert_yaxis()
+    axes.set_xlabel("Effect size z")
     return figure
 
 

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import math
 import platform
 import re
 from collections.abc import Mapping, Sequence
@@ -19,30 +20,28 @@ from nullsig._package import dependency_versions, library_hash
 from nullsig._text import counted, listed
 from nullsig.analysis.pvalues import Row
 from nullsig.analysis.summary import Summary, clearest_first
-from nullsig.config.run import EXPERIMENTS
+from nullsig.config.run import EXPERIMENTS, DatasetConfig
 from nullsig.experiments.rates import STRENGTHS, calibration_verdict
 from nullsig.io.write_tables import write_tsv
-from nullsig.registry import statistic_entry
+from nullsig.registry import NAMED_MODELS, NULLS, STATISTICS, statistic_entry
 from nullsig.report import wording
 from nullsig.report.groups import groups_to_show
+from nullsig.report.references import references_in
 from nullsig.report.results_folder import PAGE, PROVENANCE, PVALUES, ResultsFolder
+from nullsig.report.triads import triad_name, triad_path
 from nullsig.report.verdict import verdict_of, verdict_text
 
 TEMPLATES = Path(__file__).with_name("templates")
 FILTERS = (
     *(wording.mean_and_sd, wording.number, wording.p_interval, wording.p_text, wording.rough),
     *(wording.description_lines, wording.matrix_word, wording.row_title, wording.shape_text),
-    *(
-        wording.ratio_text,
-        wording.z_text,
-        counted,
-        listed,
-        calibration_verdict,
-        clearest_first,
-        statistic_entry,
-    ),
-    verdict_of,
+    *(wording.ratio_text, wording.z_text, counted, listed, calibration_verdict, clearest_first),
+    *(statistic_entry, verdict_of, references_in, triad_name, triad_path),
 )
+FIGURE_BYTES, TABLE_LINES = 2_500_000, 5_000
+"""For the whole page, shared among its datasets."""
+DRAWN_LAST = ("histograms", "closed_itemsets", "graph", "degrees", "mixing", "fit")
+CODE_WORDS = {*DatasetConfig.model_fields, *NULLS, *STATISTICS, *NAMED_MODELS}
 
 
 def write_shared_files(
@@ -108,8 +107,7 @@ def render_page(
 ) -> str:
     """`folders` hold the figures of each dataset and experiment."""
     figures = {
-        name: {file.stem: _data_address(file) for file in folder.glob("figures/*.svg")}
-        for name, folder in folders.items()
+        name: _figures(folder, FIGURE_BYTES // len(folders)) for name, folder in folders.items()
     }
     script = (TEMPLATES / "report.js").read_text("utf-8")
     # The page may run this one script and no other, whatever a label holds.
@@ -123,6 +121,8 @@ def render_page(
         all_groups=groups,
         strengths=STRENGTHS,
         figures=figures,
+        most_lines=max(TABLE_LINES // max(len(summaries), 1) ** 2, 15),
+        effect_place=_effect_place,
         versions=_versions(),
         script=Markup(script),
         digest=digest,
@@ -131,7 +131,7 @@ def render_page(
 
 def render_verdict(summary: Summary) -> str:
     """The box at the top of the report, for a notebook."""
-    return _template("verdict").render(summary=summary, anchor=None)
+    return _template("verdict").render(summary=summary, is_named=True)
 
 
 def load_templates() -> None:
@@ -142,7 +142,18 @@ def load_templates() -> None:
 
 
 def with_code(sentence: str) -> Markup:
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(sentence))))
+    """Only nullsig's own keys and files become code, so a label's backticks stay as they are."""
+
+    def marked(found: re.Match[str]) -> str:
+        is_own = found[2] in CODE_WORDS or found[2].endswith(".tsv")
+        return f"<code>{found[1]}</code>" if is_own else found[0]
+
+    return Markup(re.sub(r"`(([\w.]+)(?:: [^`]+)?)`", marked, str(escape(sentence))))
+
+
+def _effect_place(z: float, largest: float) -> float:
+    """In per cent of the plot's width. The scale is linear near 0 and logarithmic far from it."""
+    return 50 + 48 * max(min(math.asinh(z / 2) / math.asinh(largest / 2), 1), -1)
 
 
 def _template(name: str) -> jinja2.Template:
@@ -168,5 +179,16 @@ def _versions() -> dict[str, str]:
     return own | {"snakemake": version("snakemake")} | dependency_versions()
 
 
-def _data_address(svg: Path) -> str:
-    return "data:image/svg+xml;base64," + base64.b64encode(svg.read_bytes()).decode()
+def _figures(folder: Path, room: int) -> dict[str, str]:
+    """As data addresses. Those that do not fit are left to the dataset's own page."""
+
+    def importance(file: Path) -> list[bool]:
+        return [file.stem.startswith(name) for name in reversed(DRAWN_LAST)]
+
+    figures = {}
+    for file in sorted(sorted(folder.glob("figures/*.svg")), key=importance):
+        svg = re.sub(r"(?<=>)\s+(?=<)", "", file.read_text("utf-8"))
+        address = "data:image/svg+xml;base64," + base64.b64encode(svg.encode()).decode()
+        if len(address) <= room:
+            figures[file.stem], room = address, room - len(address)
+    return figures

@@ -1,29 +1,31 @@
-"""A dataset's verdict in plain words."""
+"""A dataset's verdict: what was found, what that was tested against, and what to bear in mind."""
 
 import math
 import textwrap
+from collections.abc import Iterator
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from nullsig._text import counted, listed, shortened
 from nullsig.analysis.pvalues import HIGHER, LOWER, NOT_SIGNIFICANT, Row, smallest_p
 from nullsig.analysis.summary import Comparison, Summary, clearest_first
-from nullsig.data.dataset import CAUTION
+from nullsig.data.dataset import CAUTION, SWAPPED
 from nullsig.registry import ITEMSETS, TOTAL, draws_weights, statistic_entry
-from nullsig.report.association_words import association_sentences, dependencies
+from nullsig.report.association_words import association_sentences, dependencies, model_sentences
+from nullsig.report.findings import PARTS_NAMED, findings_of
 from nullsig.report.wording import (
     matrix_word,
     mean_and_sd,
     number,
     p_text,
     part_title,
-    rough,
     row_title,
     share_interval,
+    z_text,
 )
 
-PARTS_NAMED = 3
 CLEAR_Z = 6
+FEWER = "There are fewer {}, as happens when items keep to the same partners."
 SEPARATE_PARTS = (
     "No non-zero cell joins the data’s {} parts. Their exact totals keep them apart in most "
     "samples too, so that split may not have been tested. `domain: binary` tests it."
@@ -33,82 +35,89 @@ SEPARATE_PARTS = (
 class Verdict(NamedTuple):
     kind: str
     """`found`, `qualified`, `explained` or `undecided`."""
-    headline: str
+    sentences: list[str]
+    """The findings, the strongest first, or else the test. The first is the headline."""
+    warnings: list[str]
     details: list[str]
+    test: str = ""
+    """What was granted, with p and z, if findings come before it."""
+    best: Row | None = None
+    """The line of the p-values that the test quotes."""
 
 
 def verdict_of(summary: Summary) -> Verdict:
-    varying = [
-        name
-        for name in summary.statistics
-        if not all(row.is_constant for row in summary.leading_rows(name))
-    ]
-    details = [_finding(summary, statistic) for statistic in varying]
-    associations = (
-        list(association_sentences(summary.associations, summary.settings["samples"]))
-        if summary.associations
-        else []
-    )
+    warnings, details = list(_warnings_about_data(summary)), list(_details(summary))
+    pairs = list(association_sentences(summary))
     if obstacle := _obstacle(summary):
         return Verdict(
-            "undecided",
-            f"No verdict: {obstacle[0]}.",
-            [obstacle[1], *details, *associations, *_model_findings(summary)],
+            "undecided", [f"No verdict: {obstacle[0]}.", obstacle[1], *pairs], warnings, details
         )
-    best = min(summary.deciding_rows, key=lambda row: (not _is_plain(summary, row), row.p_adjusted))
+    plain = [row for row in summary.deciding_rows if _is_plain(summary, row)]
+    best = min(
+        plain or summary.deciding_rows,
+        key=lambda row: (row.p_adjusted, row.statistic == ITEMSETS, -abs(row.z)),
+    )
+    warnings += _warnings_about_test(summary, best)
     # A finding speaks for its own null. "Nothing found" speaks for them all.
     tested = [each for each in summary.comparisons if each.decides]
     totals = _kept(
         [each for each in tested if best.verdict == NOT_SIGNIFICANT or best in each.rows]
     )
-    p = p_text(best.p_adjusted, best.samples, equals="= ")
-    flagged, remarks = (
-        _flagged_patterns(summary),
-        [*_cautions(summary, best), *_model_findings(summary)],
-    )
-    if summary.grants_no_association and (flagged or _is_plain(summary, best)):
-        if beyond := [
-            f"{listed(each['names'])} ({counted(each['count'], 'record')})"
-            for each in summary.leading_tiles
-        ]:
-            associations.append(
-                f"Commoner than their pairs explain: {'; '.join(beyond[:PARTS_NAMED])}."
-            )
-        return Verdict("found", _dependence(summary, best, p), [*associations, *remarks])
-    details += remarks
-    if flagged:
-        details += [f"Significant on their own: {flagged}.", *_leading_patterns(summary)]
-    details += associations
-    if _is_plain(summary, best):
-        return Verdict("found", f"More structure than the {totals} explain (p {p}).", details)
-    if (n_parts := summary.fit["separate_parts"]) > 1 and any(
-        each.null == "swap_fill" for each in tested
-    ):
-        details.append(SEPARATE_PARTS.format(n_parts))
-        if best.verdict == NOT_SIGNIFICANT:
-            headline = f"The data falls into {n_parts} separate parts. Within them, nothing was"
-            return Verdict("qualified", f"{headline} found beyond the {totals} (p {p}).", details)
+    size = f"p {p_text(best.p_adjusted, best.samples, equals='= ')}"
+    if best.verdict != NOT_SIGNIFICANT and best.null_sd:
+        size += f"; {statistic_entry(best.statistic).title}: z = {z_text(best.z)}"
+    if summary.grants_no_association and (plain or _flagged_patterns(summary)):
+        test = _dependence(summary, bool(plain), size)
+        named = dependencies(summary)
+        return Verdict(
+            "found", [named or test, *pairs], warnings, details, test if named else "", best
+        )
+    findings = [*findings_of(summary, plain), *pairs]
+    if plain:
+        test = f"More structure than the {totals} explain ({size})."
+        return Verdict("found", findings, warnings, details, test, best)
+    n_parts = summary.fit["separate_parts"] * any(each.null == "swap_fill" for each in tested)
+    warnings += [SEPARATE_PARTS.format(n_parts)] * (n_parts > 1)
+    kind, test = "explained", f"Nothing found beyond the {totals} ({size})."
     if best.verdict != NOT_SIGNIFICANT:
         finding, advice = _qualified(summary, best, totals)
-        return Verdict("qualified", f"{finding} (p {p}).", [*details, advice])
-    if flagged:
+        kind, test, warnings = "qualified", f"{finding} ({size}).", [advice, *warnings]
+    elif n_parts > 1:
+        kind, test = "qualified", f"The data falls into {n_parts} separate parts. Within them, "
+        test += f"nothing was found beyond the {totals} ({size})."
+    elif _flagged_patterns(summary):
         some = f"{_cell_noun(summary)}s" if summary.cells and summary.cells["n"] else "patterns"
-        headline = f"The {totals} explain the overall figures (p {p}), but some {some} stand out."
-        return Verdict("found" if some == "patterns" else "qualified", headline, details)
-    return Verdict("explained", f"Nothing found beyond the {totals} (p {p}).", details)
+        kind, test = (
+            "qualified",
+            f"The {totals} explain the overall figures ({size}), but some {some} stand out.",
+        )
+        if some == "patterns" and findings:
+            return Verdict("found", findings, warnings, details, test, best)
+    return Verdict(kind, [test, *findings], warnings, details, best=best)
 
 
-def _dependence(summary: Summary, best: Row, p: str) -> str:
-    """The headline for records. The p-value is that of the statistics, not of the pairs named."""
-    assert summary.associations
+def verdict_text(summary: Summary) -> str:
+    verdict = verdict_of(summary)
+    headline, *others = verdict.sentences
+    lines = [f"{summary.name}: {headline}"]
+    for sentence in [
+        *others,
+        verdict.test,
+        *(CAUTION + each for each in verdict.warnings),
+        *verdict.details,
+    ]:
+        lines += textwrap.wrap(sentence, 98, initial_indent="  ", subsequent_indent="    ")
+    return "\n".join(lines) + "\n"
+
+
+def _dependence(summary: Summary, is_plain: bool, size: str) -> str:
+    """The test for records. Its p-value is that of the statistics, not of the pairs named."""
     kept = _kept([each for each in summary.comparisons if each.decides])
     strata = kept[kept.index(" within each ") :] if " within each " in kept else ""
+    if not is_plain:
+        return f"Some levels go together{strata}, though the overall test finds nothing ({size})."
     zeros = ", even allowing for the structural zeros" if "structural" in kept else ""
-    overall = f"The variables are not independent{strata}{zeros} (p {p})."
-    if not _is_plain(summary, best):
-        overall = f"Some levels go together{strata}, though the overall test finds nothing (p {p})."
-    named = dependencies(summary.associations)
-    return f"{named}. {overall}" if named else overall
+    return f"The variables are not independent{strata}{zeros} ({size})."
 
 
 def _condition(summary: Summary, row: Row) -> str:
@@ -149,14 +158,6 @@ def _qualified(summary: Summary, row: Row, totals: str) -> tuple[str, str]:
 
 def _cell_noun(summary: Summary) -> str:
     return "link" if summary.kind.network else "cell"
-
-
-def verdict_text(summary: Summary) -> str:
-    verdict = verdict_of(summary)
-    lines = [f"{summary.name}: {verdict.headline}"]
-    for detail in verdict.details:
-        lines += textwrap.wrap(detail, 98, initial_indent="  ", subsequent_indent="    ")
-    return "\n".join(lines) + "\n"
 
 
 def _kept(comparisons: list[Comparison]) -> str:
@@ -204,49 +205,57 @@ def _obstacle(summary: Summary) -> tuple[str, str] | None:
     return None
 
 
-def _cautions(summary: Summary, best: Row) -> list[str]:
+def _warnings_about_data(summary: Summary) -> Iterator[str]:
+    data = summary.dataset
+    yield from (note.removeprefix(CAUTION) for note in data["notes"] if note.startswith(CAUTION))
+    is_either_way = data["format"] == "matrix" and not (
+        summary.kind.network or SWAPPED in data["notes"]
+    )
+    if (
+        is_either_way
+        and not "".join(data["first_rows"] or "0").isdecimal()
+        and data["first_columns"]
+        and summary.fit["file"]
+    ):
+        column, row = (shortened(data[side][0], 30) for side in ("first_columns", "first_rows"))
+        yield (
+            f"The columns, such as {column}, were compared with each other. To compare the rows, "
+            f"such as {row}, set `transpose`."
+        )
+    if summary.itemsets and (n_groups := summary.itemsets["similar_rows"]["n"]):
+        yield (
+            f"{counted(n_groups, 'group')} of a few rows had many items in common. Check "
+            "`similar_rows.tsv` for copies and repeated records."
+        )
+
+
+def _warnings_about_test(summary: Summary, best: Row) -> Iterator[str]:
     alpha, floor = summary.settings["alpha"], smallest_p(best.samples)
-    cautions = [note for note in summary.dataset["notes"] if note.startswith(CAUTION)]
     low, high = share_interval(best.p_adjusted, best.samples)
     if low < alpha < high and (
         best.p_adjusted > floor or (floor > alpha / 2 and abs(best.z) < CLEAR_Z)
     ):
-        cautions.append("This is a close call that another seed could change. Raise `samples`.")
+        yield "This is a close call that another seed could change. Raise `samples`."
     if summary.fit["known_from_data"]:
-        cautions.append("The p-values are approximate if the known list came from this same data.")
+        yield "The p-values are approximate if the known list came from this same data."
     if any(each.decides and each.mixing and not each.mixing.mixed for each in summary.comparisons):
-        cautions.append(
+        yield (
             "The chain had not mixed. The p-value is still valid, but real structure may be "
             "missed and the null means are off. Raise `swap_rounds`."
         )
-    return cautions
 
 
-def _model_findings(summary: Summary) -> list[str]:
-    findings, alpha = list[str](), summary.settings["alpha"]
-    if not summary.models:
-        return []
-    for line in summary.models["lines"]:
-        if line["selected"] and line["class"] == "independence":
-            findings.append("Selection, which adds one pair at a time, joined no variables.")
-        elif line["selected"]:
-            findings.append(f"Selected, as a description: {shortened(line['model'], 200)}.")
-        elif line["model"] in summary.models["constant"]:
-            if line["df"] and line["model"] not in summary.nulls:
-                findings.append(
-                    f"The model {line['model']} cannot be tested: all samples have its deviance."
-                )
-        elif line["model"] not in summary.nulls:
-            judged = "is rejected" if line["p_value"] <= alpha else "is not rejected"
-            p = p_text(line["p_value"], line["samples"], equals="= ", tails=1)
-            how = "" if line["exact"] else ", by an approximate test"
-            findings.append(f"The model {line['model']} {judged} (p {p}{how}).")
-    for line in summary.models["nested"]:
-        judged = "fits better" if line["p_value"] <= alpha else "does not fit clearly better"
-        p = p_text(line["p_value"], line["samples"], equals="= ", tails=1)
-        how = "" if line["exact"] else ", by an approximate test"
-        findings.append(f"The model {line['larger']} {judged} than {line['smaller']} (p {p}{how}).")
-    return findings
+def _details(summary: Summary) -> Iterator[str]:
+    """Against independence, the counts for records only restate their associations."""
+    yield from model_sentences(summary)
+    if summary.grants_no_association:
+        return
+    if flagged := _flagged_patterns(summary):
+        yield f"Significant in all: {flagged}."
+    for statistic in sorted(summary.statistics, key=ITEMSETS.__eq__):
+        rows = summary.leading_rows(statistic)
+        if not all(row.is_constant for row in rows):
+            yield _itemset_counts(summary, rows) if statistic == ITEMSETS else _values(rows)
 
 
 def _flagged_patterns(summary: Summary) -> str:
@@ -258,44 +267,14 @@ def _flagged_patterns(summary: Summary) -> str:
     return ", ".join(counted(some["n"], noun) for noun, some in found.items() if some and some["n"])
 
 
-def _pair_text(line: dict[str, Any]) -> str:
-    rows = counted(line["count"], "row")
-    return f"{listed(line['names'])} ({rows}, against {rough(line['expected'])})"
-
-
-def _leading_patterns(summary: Summary) -> list[str]:
-    pairs, sentences = summary.pairs or {}, []
-    for key, title in (("attracting", "Go together"), ("avoiding", "Avoid each other")):
-        named = list(map(_pair_text, pairs.get(key, {}).get("best", [])[:PARTS_NAMED]))
-        sentences += [f"{title}: {'; '.join(named)}."] if named else []
-    for line in [each for each in pairs.get("sets", {}).get("best", []) if each["significant"]][:1]:
-        sentences.append(
-            f"Mutually exclusive: {listed(line['names'])} ({counted(line['covered'], 'row')} with "
-            f"exactly one, against {rough(line['expected'])})."
-        )
-    if summary.itemsets and (n_groups := summary.itemsets["similar_rows"]["n"]):
-        sentences.append(
-            f"{counted(n_groups, 'group')} of a few rows had many items in common. Check "
-            "`similar_rows.tsv` for copies and repeated records."
-        )
-    return sentences
-
-
-def _finding(summary: Summary, statistic: str) -> str:
-    rows = summary.leading_rows(statistic)
-    first = rows[0]
-    flagged = clearest_first(row for row in rows if row.verdict in (HIGHER, LOWER))
-    if statistic == ITEMSETS:
-        return _itemset_finding(summary, rows, flagged)
+def _values(rows: list[Row]) -> str:
+    first, title = rows[0], statistic_entry(rows[0].statistic).title
     if len(rows) == 1:
-        shown = f"{row_title(first)}: {_against(first)} under the {first.null} null"
-        return f"{shown} ({first.verdict or 'no verdict'})."
-    title = statistic_entry(statistic).title
-    if not flagged:
+        judged = first.verdict or "no verdict"
+        return f"{row_title(first)}: {_against(first)} in the samples ({judged})."
+    if not (flagged := clearest_first(row for row in rows if row.verdict in (HIGHER, LOWER))):
         return f"{title}: {'no part is significant' if first.verdict else 'no verdict'}."
-    named = [
-        f"{part_title(row)} is {row.verdict} ({_against(row)})" for row in flagged[:PARTS_NAMED]
-    ]
+    named = [f"{part_title(row)}: {_against(row)}" for row in flagged[:PARTS_NAMED]]
     more = f"; and {len(flagged) - PARTS_NAMED} more" if len(flagged) > PARTS_NAMED else ""
     return f"{title}: {'; '.join(named)}{more}."
 
@@ -304,27 +283,20 @@ def _against(row: Row) -> str:
     return f"{number(row.observed)}, against {mean_and_sd(row)}"
 
 
-def _itemset_finding(summary: Summary, rows: list[Row], flagged: list[Row]) -> str:
-    text = (
-        f"The data has {counted(int(rows[0].observed), 'closed itemset')} at a minimum count of "
-        f"{summary.settings['min_count']:,}, against {mean_and_sd(rows[0])} under the "
-        f"{rows[0].null} null."
+def _itemset_counts(summary: Summary, rows: list[Row]) -> str:
+    total = (
+        number(rows[0].observed) if rows[0].is_constant else f"{_against(rows[0])} in the samples"
     )
-    if rows[0].is_constant:
-        text = "The number of closed itemsets cannot vary here, but their sizes can."
-    clauses = []
-    for verdict, word in ((HIGHER, "more"), (LOWER, "fewer")):
+    least = summary.settings["min_count"]
+    text = f"Distinct groups of items in {least:,} rows or more (closed itemsets): {total}."
+    for verdict, words in ((HIGHER, "There are more {}."), (LOWER, FEWER)):
         parts = [row.part for row in rows if row.verdict == verdict]
-        sizes = [int(part) for part in parts if part != TOTAL]
-        places = ["in all"] if TOTAL in parts else []
-        if sizes:
-            places.append(f"of size{'s' if len(sizes) > 1 else ''} {_ranges(sizes)}")
-        if places:
-            clauses.append(f"{word} {' and '.join(places)}")
-    if flagged:
-        text += f" It has significantly {'; and '.join(clauses)}."
-    if flagged and rows[0] not in flagged:
-        text += f" Of size {flagged[0].part} it has {_against(flagged[0])}."
+        sizes, places = (
+            [int(part) for part in parts if part != TOTAL],
+            ["in all"] * (TOTAL in parts),
+        )
+        places += [f"of size{'s' * (len(sizes) > 1)} {_ranges(sizes)}"] * bool(sizes)
+        text += f" {words.format(' and '.join(places))}" * bool(places)
     return text
 
 

@@ -9,6 +9,9 @@ from nullsig._text import counted, shortened
 from nullsig.analysis.pvalues import Row, clopper_pearson
 from nullsig.data.cells import Kind
 from nullsig.registry import TOTAL, statistic_entry
+from nullsig.report.triads import triad_name
+
+LARGE_WORDS = ((1e12, "trillion"), (1e9, "billion"), (1e6, "million"), (1, ""))
 
 
 def number(value: float) -> str:
@@ -18,8 +21,28 @@ def number(value: float) -> str:
     return (f"{value:,.0f}" if whole and abs(value) < 1e15 else f"{value:.4g}").replace("-", "−")
 
 
-def rough(value: float) -> str:
-    return f"{value:,.0f}" if value >= 99.5 else f"{value:.2g}" if value < 10 else f"{value:.1f}"
+def rough(value: float, digits: int = 2) -> str:
+    """Whole numbers keep their digits up to 9,999."""
+    if not math.isfinite(value) or abs(value) >= 1e15:
+        return number(value)
+    size = abs(float(f"{value:.{digits + 1}g}"))
+    power, word = next(each for each in LARGE_WORDS if size >= each[0] or each[0] == 1)
+    if word:
+        text = f"{size / power:.{digits + 1}g} {word}"
+    elif size >= 10**digits or float(value).is_integer():
+        text = f"{size if size >= 10_000 else abs(value):,.0f}"
+    else:
+        text = f"{abs(value):.{digits}g}".replace("1e+02", "100")
+    return "−" * (value < 0) + text
+
+
+def compared(row: Row) -> str:
+    """The data against the samples' mean, in as few digits as show the gap."""
+    gap = abs(row.observed - row.null_mean) / max(abs(row.observed), abs(row.null_mean), 1e-300)
+    digits = min(max(2, math.ceil(0.7 - math.log10(max(gap, 1e-9)))), 9)
+    is_count = float(row.observed).is_integer() and row.null_mean >= 5
+    expected = round(row.null_mean) if is_count and gap > 0.3 else row.null_mean
+    return f"{rough(row.observed, digits)}, against {rough(expected, digits)}"
 
 
 def ratio_text(ratio: float) -> str:
@@ -30,8 +53,11 @@ def mean_and_sd(row: Row) -> str:
     """Both to the place of the standard deviation's second digit."""
     if not 1e-7 < row.null_sd < 1e12:
         return f"{number(row.null_mean)} ± {number(row.null_sd)}"
-    places = max(1 - math.floor(math.log10(row.null_sd)), 0)
-    return f"{row.null_mean:,.{places}f} ± {row.null_sd:,.{places}f}".replace("-", "−")
+    places = 1 - math.floor(math.log10(row.null_sd))
+    mean, sd = (
+        f"{round(each, places):,.{max(places, 0)}f}" for each in (row.null_mean, row.null_sd)
+    )
+    return f"{mean} ± {sd}".replace("-", "−")
 
 
 def p_text(p: float, samples: int, equals: str = "", tails: int = 2) -> str:
@@ -57,7 +83,7 @@ def p_interval(row: Row) -> tuple[float, float]:
 
 
 def z_text(z: float) -> str:
-    return number(z) if math.isinf(z) else f"{z:z,.1f}".replace("-", "−")
+    return rough(z) if abs(z) >= 100 else f"{z:z.1f}".replace("-", "−")
 
 
 def matrix_word(kind: Kind) -> str:
@@ -65,6 +91,8 @@ def matrix_word(kind: Kind) -> str:
 
 
 def part_title(row: Row) -> str:
+    if row.statistic == "triads":
+        return f"{triad_name(row.part)} ({row.part})"
     return statistic_entry(row.statistic).part_title.format(row.part)
 
 

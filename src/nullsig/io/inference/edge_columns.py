@@ -169,8 +169,6 @@ def find_weights(
     others = [position for position in layout.kept if position not in ends]
     if options.value_column is None:
         weights = _likely_weights(layout, others)
-        if weights is not None:
-            notes.append(f"Took {layout.describe(weights)} as the weights.")
     elif options.value_column.lower() == "none":
         weights = None
     elif (weights := layout.find(options.value_column)) in ends:
