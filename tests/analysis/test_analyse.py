@@ -103,7 +103,7 @@ def test_analyse_and_read_take_every_key():
     [
         (nullsig.analyse, {"sample": 9}, "Did you mean 'samples'"),
         (nullsig.significance, {"min_cuont": 9}, "Did you mean 'min_count'"),
-        (nullsig.analyse, {"transpose": True}, "how to read a file"),
+        (nullsig.analyse, {"transpose": True}, "for a path or a DataFrame"),
         (nullsig.analyse, {"workers": 0}, "number of threads"),
         (nullsig.analyse, {"name": "../up"}, "becomes a folder"),
     ],

@@ -15,33 +15,34 @@ NOISE = {
 }
 
 
-def headline(data, **keys):
-    return nullsig.analyse(data, samples=99, comparison_samples=1, **keys).verdict.split("\n")[0]
+def verdict_on(data, **keys):
+    verdict = nullsig.analyse(data, samples=99, comparison_samples=1, **keys).verdict
+    return " ".join(verdict.split())
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", NOISE)
 def test_noise_seldom_gets_the_plain_verdict(name):
     rng = np.random.default_rng(1)
-    assert sum(PLAIN in headline(NOISE[name](rng)) for _ in range(20)) <= 3
+    assert sum(PLAIN in verdict_on(NOISE[name](rng)) for _ in range(20)) <= 3
 
 
 def test_weights_that_are_only_more_even_than_the_nulls_are_no_pattern():
     graph, rng = nx.gnp_random_graph(40, 0.25, 1), np.random.default_rng(2)
     nx.set_edge_attributes(graph, {edge: rng.integers(3, 6) for edge in graph.edges}, "weight")
     for data in (graph, rng.poisson(3, (400, 5))):
-        assert "but the spread of the weights alone can cause that" in headline(data)
+        assert "but the spread of the weights alone can cause that" in verdict_on(data)
 
 
 def test_a_cross_table_has_its_classical_association_with_its_assumption():
-    found = headline(EXAMPLES["car_engines"]().matrix)
+    found = verdict_on(EXAMPLES["car_engines"]().matrix)
     assert "Rows and columns are associated, if each count is an independent observation" in found
 
 
 @pytest.mark.parametrize("scale", [1, 10, 0.01])
 @pytest.mark.parametrize("file", ["mite.csv", "danube.spe.txt"])
 def test_real_communities_have_structure_on_any_scale(real_data, file, scale):
-    assert PLAIN in headline(nullsig.read(real_data / file).matrix * scale)
+    assert PLAIN in verdict_on(nullsig.read(real_data / file).matrix * scale)
 
 
 @pytest.mark.parametrize(("file", "low", "high"), [("Safariland.csv", -1, 1), ("mite.csv", 5, 7)])
@@ -75,7 +76,7 @@ def test_poisson_noise_around_uneven_strengths_is_no_plain_finding():
     for _ in range(5):
         sizes = rng.lognormal(0, 1, 30)
         upper = np.triu(rng.poisson(np.outer(sizes, sizes)), 1)
-        assert PLAIN not in headline(
+        assert PLAIN not in verdict_on(
             upper + upper.T, network="undirected", statistics="weighted_clustering"
         )
 
@@ -84,4 +85,4 @@ def test_separate_parts_are_named_and_not_taken_for_nothing():
     blocks = np.kron(np.eye(3), np.ones((15, 6))) * np.random.default_rng(1).lognormal(
         0, 1, (45, 18)
     )
-    assert "falls into 3 separate parts" in headline(blocks)
+    assert "falls into 3 separate parts" in verdict_on(blocks)

@@ -189,3 +189,44 @@ def test_lines_are_chosen_and_cells_split(read, keys, rows):
     assert reading.row_labels == rows
     assert reading.matrix.nnz == (4 if "1" in rows else 2)
     assert "2 rows" in " ".join(reading.notes)
+
+
+@pytest.mark.parametrize(
+    "label", ['Abundance"', "N", "No. flowers", "TotalReads", "Entrez_Gene_Id", "Altered"]
+)
+def test_other_columns_that_are_no_data_are_asked_about(read, refusal, label):
+    first = [1, 1, 1] if label == "Altered" else [31, 12, 55]
+    text = f"site\t{label}\ta\tb\n" + "".join(
+        f"s{at}\t{n}\t{at % 2}\t{at // 2}\n" for at, n in enumerate(first)
+    )
+    assert "--ignore-columns" in refusal(text)
+    assert read(text, keep=label).matrix.shape == (3, 3)
+
+
+def test_a_cell_that_was_not_profiled_is_never_present(refusal):
+    text = "id,A,B\ns1,mut,not profiled\ns2,WT,mut\ns3,mut,not profiled\n"
+    assert "--missing 'not profiled'" in refusal(text, absent="WT", domain="binary", header=True)
+
+
+def test_a_listed_value_may_have_spaces(read):
+    text = "id,land,item\n1,United Kingdom,a\n2,France,b\n3,Spain,a\n"
+    reading = read(
+        text, row_column="id", item_column="item", where="land in (United Kingdom, Spian)"
+    )
+    assert reading.row_labels == ["1"]
+    assert "no line has land Spian" in " ".join(reading.notes)
+
+
+@pytest.mark.parametrize(
+    "cell", ["['tea' 'jam']", "frozenset({'tea', 'jam'})", "{tea,jam}", "tea(2),jam(1),egg(0)"]
+)
+def test_a_cell_may_be_any_printed_list(read, cell):
+    keys = {"row_column": "id", "item_column": "items", "item_separator": ",", "item_suffix": "("}
+    assert read(f'id,items\n1,"{cell}"\n', **keys).column_labels == ["jam", "tea"]
+
+
+def test_oranges_codes_are_levels(read):
+    assert (
+        read("a\tb\tw\nd\td\tc\n\tclass\tweight\n1\t3\t9\n2\t4\t9\n3\t3\t8\n").format
+        == "categorical"
+    )

@@ -75,3 +75,21 @@ def test_a_bipartite_graph_is_a_table(tmp_path):
     graph.graph.clear()
     nx.write_graphml(graph, tmp_path / "davis.graphml")
     assert nullsig.read(tmp_path / "davis.graphml").shape == (18, 14)
+
+
+@pytest.mark.parametrize(
+    "index",
+    [
+        pd.Index([4, 8, 6, 12, 3, 5], name="cyl"),
+        pd.MultiIndex.from_product([["n", "s"], [1, 2, 3]], names=["site", "year"]),
+        pd.period_range("2020", periods=6, freq="Y"),
+    ],
+)
+def test_an_index_is_never_cells(index):
+    assert nullsig.read(WIDE.set_axis(index)).matrix.toarray().tolist() == WIDE.to_numpy().tolist()
+
+
+def test_cut_and_coded_categories_are_levels():
+    frame = pd.DataFrame({"text": list("xyxyxy"), "cut": pd.cut(range(6), 2)})
+    assert as_dataset(frame).shape == (6, 4)
+    assert nullsig.read(WIDE.reset_index(drop=True).astype("category")).format == "categorical"

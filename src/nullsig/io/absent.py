@@ -15,7 +15,7 @@ from nullsig.io.table import BLANK, Table, grid_table
 
 _NOT_OBSERVED = re.compile(
     r"not[ _-]?(profiled|tested|sequenced|assessed|available|done|measured|recorded|known|called"
-    r"|observed|evaluable|applicable)|unknown|untested|missing|no[ _-]?(data|call)|n\.?[dt]\.?",
+    r"|observed|evaluable|applicable)|unknown|untested|missing|no[ _-]?(data|call)|n\.?[dpst]\.?",
     re.IGNORECASE,
 )
 
@@ -50,24 +50,25 @@ def as_zeros_and_ones(layout: Layout, options: ReadOptions, notes: list[str]) ->
         cells & is_absent[grid],
         cells & (~is_absent & (body.kinds == FieldType.TEXT))[grid],
     )
-    present: set[str] = set()
+    known: set[str] = set()
     has_absences, kept = np.asarray(is_zero.any(axis=0)), options.keep or []
     has_absences[[at for at in layout.kept if layout.key_for(at) in kept]] = True
-    _ask_about_gaps(layout, grid[:, has_absences], is_absent, options)
     for position in np.flatnonzero(has_absences).tolist():
         words = body.spell(grid[is_word[:, position], position])
         if options.domain != "binary":
             _refuse_third_word(layout, position, is_word[:, position])
-        present |= set(map(str.casefold, words))
-    is_present = np.array([word.casefold() in present for word in body.words])
+        known |= set(map(str.casefold, words))
+    is_present = np.array([word.casefold() in known for word in body.words])
     is_one = is_word & is_present[grid]
     # A label may happen to spell that word.
     is_one = is_word & (
         (is_one == is_word).all(axis=0)
         | ((options.domain == "binary") & is_one.any(axis=0) & (np.arange(layout.width) > 0))
     )
+    _ask_about_gaps(layout, words_present := grid[is_one], is_absent, options)
     grid[is_zero], grid[is_one] = zero, one
-    ones = f", and {quoted(*sorted(present))} as 1" if present else ""
+    present = sorted(set(map(str.casefold, body.spell(np.unique(words_present)))))
+    ones = f", and {quoted(*present)} as 1" if present else ""
     notes.append(f"Read {absent!r} as 0 in {np.count_nonzero(is_zero):,} cells{ones}.")
     table = grid_table(grid, [*body.words, "0", "1"], body.lines)
     return replace(layout, body=replace(table, separator=body.separator))

@@ -1,6 +1,7 @@
 """Baskets: each line lists the items of one row."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -15,6 +16,7 @@ from nullsig.io.inference import with_labels
 from nullsig.io.inference.heuristics import has_sequence_marks
 from nullsig.io.inference.rules import check_reading
 from nullsig.io.items import named_by, refuse_split_sets, with_items_split
+from nullsig.io.layout import Layout
 from nullsig.io.reading import Reading
 from nullsig.io.spelling import label_order, note_near_twins
 from nullsig.io.table import BLANK, Table
@@ -23,6 +25,7 @@ from nullsig.io.table import BLANK, Table
 def read_baskets(document: Document) -> Reading:
     options, notes = document.options, document.notes
     layout = with_labels(document.layout, "baskets", options, notes)
+    layout = _without_remarks(layout, notes)
     if not options.item_separator:
         refuse_split_sets(layout.body)
     check_reading("baskets", layout, options, notes)
@@ -55,6 +58,19 @@ def read_baskets(document: Document) -> Reading:
         note_near_twins(labels, "items", notes)
     labels, own = [labels[at] for at in order], own_attributes(layout, options)
     return Reading("baskets", matrix, layout.row_labels, labels, attributes=own)
+
+
+def _without_remarks(layout: Layout, notes: list[str]) -> Layout:
+    """Among numbered items, SPMF skips any line that starts with #, % or @."""
+    body = layout.body
+    if not body.holds("#%@") or body.count(FieldType.DIGITS) < len(body.codes) / 2:
+        return layout
+    is_remark = np.array([word[:1] in ("#", "%", "@") for word in body.words])[body.column(0)]
+    others = body.only_rows(~is_remark)
+    if not is_remark.any() or others.count(FieldType.TEXT):
+        return layout
+    notes.append(f"Skipped {counted(int(is_remark.sum()), 'remark')} between the baskets.")
+    return replace(layout, body=others)
 
 
 def _without_non_items(table: Table, notes: list[str]) -> Table:

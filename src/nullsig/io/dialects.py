@@ -23,8 +23,8 @@ from nullsig.io.table import rows_table
 AS_CSV = "Save it as CSV: baskets, a long table, a matrix, categorical records or an edge list."
 OPENING_CHARACTERS = 200_000
 _NUMBER = r"-?[\d.]+(?:[eE][-+]?\d+)?"
-_NODE = r"(\([^()]*\)|[^\s,{(]+)"
-_LINK = re.compile(rf"{_NODE}[ ,\t]{_NODE}(?:[ ,\t](?:(\{{.*\}})|({_NUMBER})))?\s*")
+_NODE = r"(\([^()]*\)|[^\s,;{(]+|(?<![^\t,;\n])[^\t,;{(\n]+(?=[\t,;]))"
+_LINK = re.compile(rf"{_NODE}[ ,;\t]{_NODE}(?:[ ,;\t](?:(\{{.*\}})|({_NUMBER})))?\s*")
 _SET = re.compile(
     r'\s*(?:\[\d+\]\s*)?("?)(\{(?!\')[^{}"]*\}|(?=[\[({][\'"\]\d]).*[\])}])\1,?[ \t]*(?:\n|\Z)'
 )
@@ -42,9 +42,10 @@ def _maf(text: str, options: ReadOptions, notes: list[str]) -> Contents:
 
 
 def _spmf(text: str, options: ReadOptions, notes: list[str]) -> Contents:
-    """Remarks may stand anywhere. After a colon come utilities, and after a bar a time."""
+    """Remarks may stand anywhere. Utilities are after : or in [], and times after | or in <>."""
     remarks = _SPMF_REMARK.findall(text)
-    items, n_extras = re.subn(r"[:|].*", "", _SPMF_REMARK.sub("", text))
+    extras = r"SUtility:.*|[:|].*|\[[\d.]+\]|<\d+>"
+    items, n_extras = re.subn(extras, "", _SPMF_REMARK.sub("", text))
     notes.append(
         f"Read the file as SPMF's{', without its utilities or times' if n_extras else ''}."
     )
@@ -62,10 +63,21 @@ def _r_printout(text: str, options: ReadOptions, notes: list[str]) -> Contents:
 
 
 def _orange(text: str, options: ReadOptions, notes: list[str]) -> Contents:
-    """Lines 2 and 3 hold the columns' types and roles."""
-    rows = [row for row in csv_rows(text, "\t", 1) if row[0] not in (2, 3)]
-    notes.append("Read the file as Orange's.")
-    return with_flags_as_presence(rows, "", options, notes)
+    """Line 2 has each column's type or its levels, and line 3 its role."""
+    (header, (_, types), (_, roles), *body) = csv_rows(text, "\t", 1)
+    kept = [
+        at
+        for at in range(len(types))
+        if (roles[at:] or [""])[0] not in ("weight", "w", "ignore", "i")
+    ]
+    rows = [(line, [(row[at:] or [""])[0] for at in kept]) for line, row in (header, *body) if row]
+    levels = {
+        place: {row[place] for _, row in rows[1:]} - {"", "?"}
+        for place, at in enumerate(kept)
+        if types[at] in ("d", "discrete") or " " in types[at]
+    }
+    notes.append(f"Read the file as Orange's, with {len(kept)} of its {len(types)} columns.")
+    return with_flags_as_presence(rows, "", options, notes, levels)
 
 
 def _networkx_edges(text: str, options: ReadOptions, notes: list[str]) -> Contents:
@@ -103,6 +115,8 @@ def _sets(text: str, options: ReadOptions, notes: list[str]) -> Contents | None:
     # With no comma anywhere, something else may separate the items.
     if text[start:].strip() or "," not in text or options.named_columns or options.where:
         return None
+    if all(re.fullmatch(r"\[[-\d., ]+\]", cell) for _, (cell,) in rows):  # these may be a matrix's
+        return _parsed(re.sub(r"[\[\]]", "", text), options, notes)
     notes.append("Read each list in brackets as one row.")
     implied = {"item_separator": ",", "header": False, "label_column": "none"}
     return Contents(rows_table(rows), format="baskets", implied=implied)
@@ -152,14 +166,22 @@ DIALECTS = [
     Dialect("SPMF", r"\A(?=.* )(?:(?:\d+ )*\d+ ?\|\d+\s*?\n){3}", _spmf),
     Dialect("SPMF", rf"\A(?=[\s\S]*^[\d -]+\n+@){_INTEGER_LINES}[\d -]*\Z", _spmf),
     Dialect("SPMF", rf"\A@(?!ITEM=|CONVERTED_FROM).*\n{_INTEGER_LINES}[\d -]*\Z", _spmf),
+    Dialect(
+        "SPMF",
+        r"\A(?:[#%@].*\n)*[\d <>\[\].-]*(?:<\d+>|\d\])[\d <>\[\].-]* -2( SUtility:\d+)? *$",
+        _spmf,
+    ),
     Dialect("R's printout", r"\A.*\n *\[1,\] ", _r_printout),
     Dialect(
         "Orange",
-        r"\A.*\t.*\n(?:(?:[cdst]|discrete|continuous|string|time)(?:\t|$)){2,}\n(?:\t|class|meta|ignore|weight)*$",
+        r"\A.*\t.*\n(?:(?:[cdst]|discrete|continuous|string|time|\S+(?: \S+)+)(?:\t|$)){2,}\n"
+        r"(?:[\t ]|class|meta|ignore|weight)*\t(?:[\t ]|class|meta|ignore|weight)*$",
         _orange,
     ),
     Dialect(
-        "NetworkX", rf"\A(?:#.*\n)*{_NODE}[ ,\t]{_NODE}[ ,\t]\{{(?:\}}|'\w.*\}})$", _networkx_edges
+        "NetworkX",
+        rf"\A(?:#.*\n)*{_NODE}[ ,;\t]{_NODE}[ ,;\t]\{{(?:\}}|'\w.*\}})$",
+        _networkx_edges,
     ),
     Dialect("NetworkX", r"\A(?:#.*\n)*\([^()]*,[^()]*\)[ \t]\([^()]*\)", _networkx_edges),
     Dialect("sets", r"""\A\s*(?:"?items"?\s+)?(?:\[\d+\]\s*)?"?(?:\{|[\[(]['"\]\d])""", _sets),

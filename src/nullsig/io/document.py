@@ -14,11 +14,13 @@ from nullsig.io.containers.parquet import is_parquet, open_parquet
 from nullsig.io.containers.spreadsheet import is_spreadsheet, open_spreadsheet
 from nullsig.io.dialects import HDF5, open_text, refuse
 from nullsig.io.inference import infer_layout
+from nullsig.io.inference.heuristics import COUNT_NAME
 from nullsig.io.layout import Layout
 from nullsig.io.missing import with_missing_as_zeros
 from nullsig.io.source import decode, load_bytes
 from nullsig.io.splitting import check_rows
 from nullsig.io.table import Table
+from nullsig.io.where import parse_where
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,7 @@ def open_document(source: Any, options: ReadOptions, notes: list[str]) -> Docume
     """Containers are known by their content, whatever the file is called."""
     if not isinstance(source, Path):
         _refuse(options, "a DataFrame", "separator", "encoding", "sheet")
-        return Document("", options, notes, _frame_contents(source))
+        return Document("", options, notes, _frame_contents(source, options))
     raw = load_bytes(source)
     if raw.startswith(b"\x89HDF"):
         refuse(HDF5)
@@ -80,8 +82,9 @@ def open_document(source: Any, options: ReadOptions, notes: list[str]) -> Docume
     return Document(decode(raw, options.encoding, notes), options, notes)
 
 
-def _frame_contents(frame: Any) -> Contents:
+def _frame_contents(frame: Any, options: ReadOptions) -> Contents:
     """What `to_csv` would write, with the index only if it says more than the rows' numbers."""
+    import pandas as pd
     import pyarrow as pa
 
     from nullsig.io.arrow import arrow_table
@@ -89,21 +92,43 @@ def _frame_contents(frame: Any) -> Contents:
     check_cells(*frame.shape)
     if 0 in frame.shape:
         raise InputError(f"it has {len(frame)} rows and {frame.shape[1]} columns.")
-    has_index = frame.index.dtype.kind not in "iu" or any(frame.index.names)
-    index = [frame.index.get_level_values(at) for at in range(frame.index.nlevels * has_index)]
-    names = [*(str(each.name or "") for each in index), *map(str, frame.columns)]
+    wanted = {
+        *options.named_columns,
+        *options.grouping_columns,
+        *(each.column for each in parse_where(options.where)),
+    }
+    named = [(str(name), series) for name, series in frame.items()]
+    index, of_numbers = frame.index, all(each.kind in "biuf" for each in frame.dtypes)
+    levels = [index.get_level_values(at).to_series() for at in range(index.nlevels)]
+    is_counted = COUNT_NAME.fullmatch(named[-1][0])
+    if of_numbers and not is_counted and (any(index.names) or index.dtype.kind not in "iu"):
+        # Beside cells, the whole index labels the rows. A level that a key names is a column too.
+        labels = pd.Series([" / ".join(map(str, each)) for each in zip(*levels, strict=True)])
+        named[:0] = [
+            ("", labels),
+            *((str(each.name), each) for each in levels if each.name in wanted),
+        ]
+    elif any(index.names) or index.dtype.kind not in "iu":
+        named[:0] = [(str(each.name or ""), each) for each in levels]
 
     def column(values: Any) -> Any:
-        if values.dtype == object:
-            values = values.map(_cell_text, na_action="ignore")
-        elif hasattr(values, "sparse"):
+        if hasattr(values, "sparse"):
             values = values.sparse.to_dense()
+        if values.dtype == np.float16:
+            values = values.astype(np.float64)
+        elif values.dtype.kind not in "biuf" and not isinstance(values.dtype, pd.StringDtype):
+            values = values.astype(object).map(_cell_text, na_action="ignore").astype(object)
         array = pa.array(values, from_pandas=True)
         return array if isinstance(array, pa.ChunkedArray) else pa.chunked_array([array])
 
-    columns = list(map(column, [*index, *(series for _, series in frame.items())]))
-    table = arrow_table(columns, np.arange(len(frame) + 1), names)
-    return Contents(table, len(frame) + 1 - table.n_rows)
+    names = [name for name, _ in named]
+    table = arrow_table([column(each) for _, each in named], np.arange(len(frame) + 1), names)
+    declared = {
+        at: set(map(str, each.cat.categories))
+        for at, (_, each) in enumerate(named)
+        if hasattr(each, "cat")
+    }
+    return Contents(table, len(frame) + 1 - table.n_rows, levels=declared)
 
 
 def _cell_text(cell: Any) -> str:

@@ -2,7 +2,7 @@
 
 import unicodedata
 import warnings
-from collections.abc import Collection
+from collections.abc import Collection, Hashable
 from dataclasses import replace
 from itertools import chain
 from numbers import Integral
@@ -18,7 +18,14 @@ from nullsig.data.frequencies import Frequencies
 from nullsig.errors import InputError
 from nullsig.io.cross_table import cross_table_lines, holds_cross_table
 from nullsig.io.document import open_document
-from nullsig.io.inference.heuristics import COUNT_NAME, FEW_ROWS, ID_NAME, INDEX_NAME, named_ends
+from nullsig.io.inference.heuristics import (
+    COUNT_NAME,
+    FEW_ROWS,
+    ID_NAME,
+    INDEX_NAME,
+    MANY_ROWS,
+    named_ends,
+)
 from nullsig.io.inference.odd_lines import ask_about_odd_lines, without_totals
 from nullsig.io.inference.record_shape import could_be_other_than_records
 from nullsig.io.layout import unknown_label
@@ -69,6 +76,8 @@ def is_frame(data: Any) -> bool:
 def frame_as_it_stands(frame: Any, kind: KindOptions) -> Reading:
     """Numbers are a matrix and text is records, unless there are signs that they are not."""
     options = ReadOptions(**kind.model_dump())
+    if 0 in frame.shape:
+        raise InputError(f"The DataFrame has {len(frame)} rows and {frame.shape[1]} columns.")
     if holds_records(frame):
         is_declared = (
             all(each.name == "category" for each in frame.dtypes.iloc[:-1])
@@ -88,11 +97,23 @@ def frame_as_it_stands(frame: Any, kind: KindOptions) -> Reading:
         name
         for at, name in enumerate(names)
         if (ID_NAME.fullmatch(name) or (name == "Freq" and at == len(names) - 1))
-        and frame[name].max() > 1
+        and reading.matrix[:, [at]].max() > 1
     ]
-    if named_ends(names) or (codes and len(names) <= FEW_COLUMNS) or codes[:1] == names[:1]:
-        problem = f"the DataFrame's columns {quoted(*names)} are not named like cells."
-        label = choice("label_column", names[0], "if that column names the rows")
+    is_pairs = (
+        frame.columns.tolist() == [0, 1]
+        and len(frame) >= MANY_ROWS
+        and reading.matrix.max() > 9
+        and not kind.domain
+    )
+    if (
+        is_pairs
+        or named_ends(names)
+        or (codes and len(names) <= FEW_COLUMNS)
+        or codes[:1] == names[:1]
+    ):
+        shown = quoted(*map(str, frame.columns))
+        problem = f"the DataFrame's columns {shown} could hold codes, and not cells."
+        label = choice("label_column", names[0] or 1, "if that column names the rows")
         choices = [AS_LONG, *AS_NETWORK, label, AS_RECORDS, AS_MATRIX]
         raise Question(f"{problem} {AS_IT_STANDS}", choices).error()
     reading = replace(without_totals(reading), network=kind.network)
@@ -157,13 +178,19 @@ def holds_baskets(data: Any, kind: KindOptions) -> bool:
     return False
 
 
+def _plain_item(item: Any) -> Any:
+    item = item.item() if isinstance(item, np.generic) else item
+    if isinstance(item, str):
+        return _spell(item)
+    if not isinstance(item, Hashable) or str(item).lower() in ("none", "nan", "<na>", "nat"):
+        raise InputError(f"A basket holds {item!r:.40}, which is no item. Leave it out.")
+    return item
+
+
 def baskets_reading(baskets: Any) -> Reading:
-    rows = [
-        [item.item() if isinstance(item, np.generic) else item for item in row] for row in baskets
-    ]
-    items = list(dict.fromkeys(chain.from_iterable(rows)))
-    if not items or any(item is None or item != item for item in items):
-        raise InputError("Baskets need items, and None or NaN is none. Leave those out.")
+    rows = [[item for item in map(_plain_item, row) if item != ""] for row in baskets]
+    if not (items := list(dict.fromkeys(chain.from_iterable(rows)))):
+        raise InputError("No basket has an item.")
     items = [items[at] for at in label_order(list(map(str, items)))]
     place = {item: at for at, item in enumerate(items)}
     columns = [sorted({place[item] for item in row}) for row in rows]

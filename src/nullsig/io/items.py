@@ -1,9 +1,8 @@
 """From fields to items: cells that list several, weights after them, and their names."""
 
-import ast
+import csv
 import re
 from collections import Counter
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,7 +16,8 @@ from nullsig.io.questions import quoted
 from nullsig.io.source import load_text
 from nullsig.io.table import BLANK, Table, Vocabulary
 
-_BRACKETS = ("[]", "{}", "()")
+_BRACKETED = re.compile(r"(?:frozenset\(|array\()?[\[{(]((?:(?![\]})]\)$).)*)[\]})]\)?", re.DOTALL)
+_QUOTED = re.compile(r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\"""")
 
 
 def with_items_split(table: Table, options: ReadOptions, notes: list[str]) -> Table:
@@ -33,11 +33,7 @@ def with_items_split(table: Table, options: ReadOptions, notes: list[str]) -> Ta
         notes.append(
             f"Read presence only: dropped what follows {suffix!r}, and items with 0 there."
         )
-        parts = ([item.partition(suffix) for item in items] for items in lists)
-        lists = [
-            [name for name, _, rest in own if not re.fullmatch(r"\s*0\.?0*\)?", rest)]
-            for own in parts
-        ]
+        lists = [[_without_suffix(item, suffix) for item in items] for items in lists]
     encoded = [
         [code for code in map(code_of.__getitem__, items) if code != BLANK] for items in lists
     ]
@@ -62,15 +58,21 @@ def with_items_split(table: Table, options: ReadOptions, notes: list[str]) -> Ta
 
 
 def _items_in(cell: str, separator: str) -> list[str]:
-    """A cell may be a list as Python or arules print it."""
-    if separator == "," and cell[:1] + cell[-1:] in _BRACKETS:
-        with suppress(SyntaxError, TypeError, ValueError, MemoryError, RecursionError):
-            if cell[1:2] in "'\"":
-                return list(map(str, ast.literal_eval(f"[{cell[1:-1]}]")))
-        cell = cell[1:-1]
+    """A cell may be a list or a set as Python, NumPy or arules print it."""
+    if separator == "," and (found := _BRACKETED.fullmatch(cell)):
+        cell = found[1].strip()
+        if (words := _QUOTED.findall(cell)) and not _QUOTED.sub("", cell).strip(", \n"):
+            return [re.sub(r"\\(.)", r"\1", word[1:-1]) for word in words]
     if separator == ",":  # not the comma in an interval such as age=[18,50)
         return re.split(r",(?![-+\d.eInf ]+[\])])", cell)
     return cell.split(None if separator == " " else separator)
+
+
+def _without_suffix(item: str, mark: str) -> str:
+    """Blank for an item whose number is 0. A mark that no number follows is part of the name."""
+    name, _, rest = item.rpartition(mark)
+    number = re.fullmatch(r"\s*(-?[\d.]+(?:[eE][-+]?\d+)?)[)\]]?\s*", rest)
+    return item if not (name and number) else name if number[1].strip("0.") else ""
 
 
 def refuse_split_sets(table: Table) -> None:
@@ -106,8 +108,14 @@ def names_in_file(file: Path, codes: list[str]) -> dict[str, str]:
         lines = load_text(file, None, []).rstrip("\n").split("\n")
     except InputError as error:
         raise InputError(f"item_labels: {file}: {error}") from None
-    pairs = [re.match(r"\s*(\S+?)[\s,;]+(.*\S)", line) for line in lines]
-    if set(codes) <= (coded := {pair[1]: pair[2] for pair in pairs if pair}).keys():
+    mark = next((each for each in "\t,;" if each in lines[0]), " ")
+    rows = (
+        (line.split(None, 1) for line in lines)
+        if mark == " "
+        else csv.reader(lines, delimiter=mark)
+    )
+    coded = {row[0].strip(): row[1].strip() for row in rows if len(row) > 1}
+    if 2 * len(coded.keys() & set(codes)) >= min(len(codes), len(lines)):
         return coded
     if not all(map(str.isdecimal, codes)):
         raise InputError(f"item_labels: {file} can name only items that are numbered.")

@@ -84,7 +84,7 @@ def _find_columns(layout: Layout, options: ReadOptions, notes: list[str]) -> Lon
     if len({*rows, item, value}) < len(rows) + 2:
         raise InputError("the rows, the items and the values each need a column of their own.")
     if options.header is None:
-        check_header(layout, (rows[0], item), bool(named_columns(options)), "a cell")
+        check_header(layout, (rows[0], item), bool(named_columns(options)), "a cell", options.where)
     if unused := set(free) - {*rows, item}:
         notes.append(left_out(layout, unused))
     for name in map(layout.name, sorted(unused) if options.value_column is None else ()):

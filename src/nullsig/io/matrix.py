@@ -46,7 +46,7 @@ def read_matrix(document: Document) -> Reading:
     )
     labels, own = (layout.row_labels, _column_labels(layout)), own_attributes(layout, options)
     reading = without_totals(
-        Reading("matrix", matrix, *labels, network=options.network, attributes=own)
+        Reading("matrix", matrix, *labels, network=options.network, attributes=own), options.keep
     )
     ask_about_odd_lines(reading, options)
     return reading
@@ -112,6 +112,8 @@ def _check_cells(layout: Layout, options: ReadOptions) -> None:
     elif -LARGEST <= table.values[code] < 0:
         choices.append(choice("domain", "signed", "if the values can be negative"))
         choices.append(choice("missing", table.words[code], "if it marks cells not observed"))
+    if layout.kept[column] == 0 and layout.label is None:
+        choices.insert(0, choice("label_column", layout.name(0), "if that column names the rows"))
     if row == 0 and layout.names is None:
         choices.append(choice("header", "true", "if this line names the columns"))
     ignored = also(options.ignore_columns, layout.key_for(layout.kept[column]))

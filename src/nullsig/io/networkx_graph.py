@@ -27,7 +27,8 @@ def read_adjacency_list(document: Document) -> Reading:
     if not document.options.network:
         problem = "NetworkX's adjacency list does not say if its links have a direction."
         raise Question(problem, AS_NETWORK).error()
-    table = split_rows(re.sub(r"#.*", "", document.text), " ", 1)
+    quoted_tuples = re.sub(r"\([^()\n]*\)", r'"\g<0>"', re.sub(r"#.*", "", document.text))
+    table = split_rows(quoted_tuples, " ", 1)
     nodes, place_of = number_names(table, [table.codes], "node", document.notes)
     sources = place_of[table.column(0)].repeat(table.lengths - 1)
     links = Links(sources, place_of[table.without_columns({0}).codes], None, nodes, nodes)

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nullsig._text import counted
+from nullsig.data.dataset import CAUTION
 from nullsig.errors import InputError
 from nullsig.io.fields import FieldType, interpret
 from nullsig.io.layout import Layout
@@ -17,8 +18,8 @@ from nullsig.io.questions import quoted
 
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _QUOTED = r"""'[^']*'|"[^"]*"|`[^`]*`"""
-_VALUE = rf"""{_QUOTED}|[^\s'"`<>=!&|(),\[\]]+"""
-_LIST = rf"[(\[]\s*(?:(?:{_VALUE})\s*,?\s*)++[)\]]"
+_VALUE = rf"""{_QUOTED}|[^\s'"`<>=!&|(),\[\]][^'"`<>=!&|(),\[\]]*"""
+_LIST = rf"[(\[]\s*(?:(?:{_VALUE})\s*(?:,\s*|(?=[)\]])))++[)\]]"
 _COMPARISON = re.compile(
     rf"""\s*({_QUOTED}|[^'"`<>=!]+?)\s*(?:(==?|!=|<=?|>=?)\s*({_QUOTED}|[^\s'"`<>=!&|(),]+)"""
     rf"|\s(not\s+)?in\s*({_LIST}))(?:\s+(and|or)\s+(?=\S)|\s*\Z)",
@@ -78,6 +79,13 @@ def apply_where(layout: Layout, where: str | None, notes: list[str]) -> Layout:
             if len(lines)
             else [lines > 0]
         )
+        for value, own_lines in zip(values, each, strict=False):
+            if (
+                len(values) > 1
+                and len(lines)
+                and (own_lines.all() if sign == "!=" else not own_lines.any())
+            ):
+                notes.append(f"{CAUTION}In `where`, no line has {column} {value.strip()}.")
         holds = np.all(each, axis=0) if sign == "!=" else np.any(each, axis=0)
         if not has_or:
             if not holds.any():

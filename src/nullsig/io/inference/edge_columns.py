@@ -98,7 +98,7 @@ def find_ends(
         source, target = _likely_ends(layout, options)
         notes.append(f"Took each link from {layout.describe(source)} to {layout.describe(target)}.")
     if options.header is None:
-        check_header(layout, (source, target), bool(options.source_column), "a link")
+        check_header(layout, (source, target), bool(options.source_column), "a link", options.where)
     return layout, (source, target)
 
 
@@ -141,7 +141,9 @@ def _could_be_other_ends(layout: Layout, free: list[int]) -> bool:
     )
 
 
-def check_header(layout: Layout, ends: tuple[int, int], is_named: bool, noun: str) -> None:
+def check_header(
+    layout: Layout, ends: tuple[int, int], is_named: bool, noun: str, where: str | None
+) -> None:
     """A header read as an edge adds two nodes, and an edge read as a header is lost."""
     body, above, row = layout.body, layout.above, layout.body.row(0)
     is_text_row = (body.kinds[row] == FieldType.TEXT).all()
@@ -156,10 +158,19 @@ def check_header(layout: Layout, ends: tuple[int, int], is_named: bool, noun: st
         if not (named_ends(above.spell(row)) or is_named):
             if np.isin(body.codes, row[list(ends)]).any():
                 raise header_question(line, above.spell(row), noun).error()
-        elif len(repeats := body.lines[same[body.column(target)[same] == row[target]]]):
+        elif not where and len(
+            repeats := body.lines[same[body.column(target)[same] == row[target]]]
+        ):
             raise Question(
                 f"line {repeats[0]} repeats the header. Remove it, or use:",
-                [choice("header", "true", f"if it is {noun}")],
+                [
+                    choice(
+                        "where",
+                        f"{layout.name(source)} != {above.words[row[source]]!r}",
+                        "to leave out such lines",
+                    ),
+                    choice("header", "true", f"if it is {noun}"),
+                ],
             ).error()
 
 

@@ -9,6 +9,7 @@ from nullsig.io.fields import FieldType
 from nullsig.io.inference.heuristics import (
     ID_NAME,
     MANY_ROWS,
+    TOTAL_NAME,
     column_of_sizes,
     is_counter,
     is_text,
@@ -77,6 +78,8 @@ def _labels_matrix(layout: Layout) -> bool:
         first = first[:-1]
     if not is_unique(first):
         return False
+    if layout.names and TOTAL_NAME.fullmatch(table.words[first[-1]]):
+        return True
     is_no_and_yes = (table.kinds[first] == FieldType.LOGICAL).all() and table.count(
         FieldType.LOGICAL
     ) == 2

@@ -16,26 +16,35 @@ from nullsig.io.reading import Reading
 
 AT_EACH_END, LEAST_CELLS = 3, 4
 _QUANTITY = re.compile(
-    r"(?i:(?<![a-z])(num|numbers?|n[or]?[. _]+of|totals?|sums?|freq|frequenc(y|ies)|effort|richness"
-    r"|sample[. _]size|mean|average)(?![a-z]))|^num[A-Z]|^(?i:counts?|abundance)$"
+    r"(?i:(?<![a-z])(num|numbers?|totals?|sums?|freq|frequenc(y|ies)|effort|richness|abundances?"
+    r"|sample[. _]size|mean|average|examined|sampled|entrez)(?![a-z])|^n(o\.|r\.?|o?[. _]+of)[. _]"
+    r"|^(n|counts?|year|date|.*[ ._]id)$)|^(n|num|[Tt]otal)[A-Z][a-z]"
 )
+_SUMMARY = re.compile(r"(any|altered|mutated|label)", re.IGNORECASE)
+"""Names that tools give to a column of ones that is no item."""
 
 
-def without_totals(reading: Reading) -> Reading:
-    """A last row or column that is named as the sum of the others, and is."""
+def without_totals(reading: Reading, keep: list[str] | None = None) -> Reading:
+    """A last row or column that is named as the sum of the others, and is; and a row of abundances."""
     matrix, rows, columns, notes = (
         reading.matrix,
         reading.row_labels,
         reading.column_labels,
         [*reading.notes],
     )
-    if rows and _ends_in_totals(matrix, rows):
+    if rows and rows[-1] not in (keep or []) and _ends_in_totals(matrix, rows):
         notes.append(f"Dropped the last row, {rows[-1]!r}: it is the sum of the others.")
         matrix, rows = matrix[:-1], rows[:-1]
-    if columns and _ends_in_totals(matrix.T, columns):
+    if columns and columns[-1] not in (keep or []) and _ends_in_totals(matrix.T, columns):
         notes.append(f"Dropped the last column, {columns[-1]!r}: it is the sum of the others.")
         matrix, columns = matrix[:, :-1], columns[:-1]
-    own = {name: each[: matrix.shape[0]] for name, each in reading.attributes.items()}
+    first = int(
+        bool(rows and str(rows[0]).strip('"') == "Abundance" and rows[0] not in (keep or []))
+    )
+    if first and rows:
+        notes.append(f"Dropped the first row, {rows[0]!r}: the Web of Life adds it to its webs.")
+    own = {name: each[first : matrix.shape[0]] for name, each in reading.attributes.items()}
+    matrix, rows = (matrix[1:], rows[1:]) if first and rows else (matrix, rows)
     return replace(
         reading, matrix=matrix, row_labels=rows, column_labels=columns, notes=notes, attributes=own
     )
@@ -62,7 +71,7 @@ def _unmarked(matrix: csr_array) -> csr_array:
 
 def ask_about_odd_lines(reading: Reading, options: ReadOptions) -> None:
     """Such lines are added at a table's edges, so only those are looked at."""
-    matrix = _unmarked(reading.matrix)
+    matrix, kept = _unmarked(reading.matrix), set(options.keep or [])
     sides = ("column", matrix.T, reading.column_labels), ("row", matrix, reading.row_labels)
     for noun, lines, labels in sides:
         if reading.network or not labels:
@@ -70,7 +79,8 @@ def ask_about_odd_lines(reading: Reading, options: ReadOptions) -> None:
         found = {
             labels[at]: (at, sign)
             for at, sign in _odd_lines(lines, labels, noun)
-            if not {labels[at], str(at + 1)} & {*(options.keep or [])}
+            if not {part.strip() for part in labels[at].split(",")} <= kept
+            and labels[at] not in kept
         }
         if found:
             signs = "; ".join(f"{noun} {label!r} {sign}" for label, (_, sign) in found.items())
@@ -94,14 +104,16 @@ def _odd_lines(lines: csr_array, labels: Labels, noun: str) -> Iterator[tuple[in
             continue
         is_telling = np.count_nonzero(line) >= LEAST_CELLS and n_lines > 3
         if is_weighted and (_QUANTITY.search(label) or TOTAL_NAME.fullmatch(label)):
-            yield at, "is named like a total, a number or a frequency"
+            yield at, "is named like a total, a number, a frequency or a code"
+        elif at == 0 and _SUMMARY.fullmatch(label) and line[fills > 0].all():
+            yield at, "is filled wherever any of the others is"
         elif is_telling and is_weighted and np.allclose(totals, 2 * line, rtol=1e-9, atol=0):
             yield at, "is the sum of the others"
         elif is_telling and at in (0, n_lines - 1) and _is_any(line, fills - (line != 0)):
             yield at, "is 1 just where any of the others is"
         elif (
             noun == "column"
-            and len(line) > 2
+            and len(line) > 1 + (at > 0)
             and is_weighted
             and line.min() == line.max()
             and np.ptp(totals)

@@ -41,7 +41,7 @@ def could_be_other_than_records(file: Document) -> bool:
     layout, count, _ = record_layout(*file.split, file.options, [])
     levels = [set(np.unique(layout.body.column(position)).tolist()) for position in layout.kept]
     if count is not None or len(levels) < 2:
-        return False
+        return count is None and layout.body.holds(",;|")
     n_ids = sum(bool(ID_NAME.fullmatch(layout.name(position))) for position in layout.kept)
     if n_ids or _declares_another_format(layout) or max(map(len, levels)) > _MAX_LEVELS:
         return True

@@ -47,7 +47,7 @@ from nullsig.io.questions import (
 from nullsig.io.table import BLANK, Table
 
 _LIST = re.compile(r"(?:[^,;|]*(,(?![-+\d.eInf ]+[\])])|[;|]).*|\d+( )[\d ]+)", re.DOTALL)
-_WEIGHTED = re.compile(r"(.+?)([:=|(]) ?-?\d[\d.]*\)?")
+_WEIGHTED = re.compile(r"(.+?)([:=|(\[]) ?-?(?:0|0?\.\d+|[1-9][\d.]*)[)\]]?")
 
 
 def _lists_in_fields(layout: Layout, options: ReadOptions) -> Question | None:
@@ -76,6 +76,8 @@ def _weights_in_fields(layout: Layout, options: ReadOptions) -> Question | None:
         zip(table.spell(used := np.flatnonzero(table.counts)), table.counts[used], strict=True)
     )
     marked = list(filter(None, map(_WEIGHTED.fullmatch, words)))
+    if options.format and len({each[1] for each in marked}) < 2:
+        return None
     is_most = sum(words[each[0]] for each in marked) > table.counts.sum() / 2
     if not (is_most or 4 * sum(each[1] in words for each in marked) > max(len(marked), 4)):
         return None
@@ -83,6 +85,10 @@ def _weights_in_fields(layout: Layout, options: ReadOptions) -> Question | None:
         choice("item_suffix", marked[0][2], "to drop the numbers, if they are weights or times"),
         choice("item_suffix", "none", "if each whole field is an item"),
     ]
+    # Few names with many values are codes or levels, as in GO:8150 or age=1.
+    is_levels = marked[0][2] == "=" and is_most and table.evenness == 1
+    if is_levels or len({each[1] for each in marked}) < 3:
+        choices.reverse()
     return Question(
         f"fields such as {quoted(marked[0][0])} look like an item and a number.", choices
     )

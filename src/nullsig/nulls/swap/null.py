@@ -37,7 +37,7 @@ class SwapNull(UniformNull):
         self.exact = data.domain != "real" or len(data.cells.indices) >= model.free_cells
         self.hint = f"{self.assumes} Put `swap_fill` in `nulls`, which keeps the zeros."
         self.moves = (
-            "δ-swaps (De Bie, 2009)"
+            "δ-swaps (De Bie, 2011)"
             if data.kind.weighted
             else "Curveball trades (Strona et al., 2014)"
         )
