@@ -202,7 +202,7 @@ def test_whatever_file_is_damaged_is_made_again(tmp_path):
     for damage, pattern in [
         (cut_short, "shop/work/*/samples/*.npz"),
         (flip_a_byte, "shop/work/*/samples/*.npz"),
-        (cut_short, "shop/work/*/mixing.json"),
+        (cut_short, "shop/work/*/mixing-*.json"),
         (cut_short, "shop/work/*/data.npz"),
         (cut_short, "shop/summary.json"),
         (cut_short, "_nullsig/plan.json"),

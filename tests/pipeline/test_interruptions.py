@@ -121,7 +121,7 @@ def test_a_killed_run_goes_on_from_its_finished_chunks(halfway, tmp_path, undist
 def test_what_a_job_finishes_after_its_run_was_killed_is_used(halfway, tmp_path, undisturbed):
     def saved():
         """The job at the gate may be the one that checks the mixing."""
-        mixing = tmp_path.glob("results/*/work/*/mixing.json")
+        mixing = tmp_path.glob("results/*/work/*/mixing-*.json")
         return saved_ranges(tmp_path / "results") | {f: f.stat().st_mtime_ns for f in mixing}
 
     process = halfway()

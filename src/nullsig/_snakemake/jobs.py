@@ -18,7 +18,7 @@ from nullsig._files import checksums, read_json, write_json, write_text
 from nullsig._snakemake import manifest
 from nullsig._snakemake.manifest import Capacity, Task
 from nullsig._snakemake.plan import Keys, Plan, digest, failure_text
-from nullsig._snakemake.store import Cost, WorkStore
+from nullsig._snakemake.store import SAMPLES_FOR_FULL_CHECK, Cost, WorkStore
 from nullsig.analysis.threads import split
 from nullsig.config.options import AnalysisOptions
 from nullsig.config.reading import KnowledgeOptions, ReadOptions
@@ -202,7 +202,7 @@ class Job:
         cost = Cost(
             pace.seconds,
             sum(batch.values.nbytes for batch in ranges[0].batches.values()),
-            pace.seconds_for(range(1)) * analysis.mixing_cost,
+            pace.seconds_for(range(1)) * analysis.mixing_cost(SAMPLES_FOR_FULL_CHECK),
             resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * BYTES_PER_RSS_UNIT,
             analysis.observed.get(ITEMSETS, {}).get(TOTAL, 0),
             sum(map(len, analysis.observed.values())) * len(analysis.null_samples),

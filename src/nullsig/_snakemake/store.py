@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from nullsig.config.options import AnalysisOptions
     from nullsig.statistics.accumulator import Batch
 
+SAMPLES_FOR_FULL_CHECK = 200
+
 
 class Cost(NamedTuple):
     """As measured while the dataset was prepared."""
@@ -24,6 +26,7 @@ class Cost(NamedTuple):
     sample_bytes: float
     """What is kept of it."""
     mixing_seconds: float
+    """In a run of `SAMPLES_FOR_FULL_CHECK` or more: a later run may ask for another number."""
     memory_bytes: float
     """Of the whole process."""
     itemsets: float
@@ -42,7 +45,6 @@ class WorkStore:
 
     def __init__(self, dataset_folder: Path, key: str) -> None:
         self.folder = dataset_folder / "work" / key
-        self.mixing = self.folder / "mixing.json"
 
     def discard_other_keys(self) -> None:
         for path in self.folder.parent.glob("*"):
@@ -105,14 +107,17 @@ class WorkStore:
                 batch = drawn.batches[key]
             yield batch
 
+    def mixing(self, samples: int) -> Path:
+        return self.folder / f"mixing-{samples}.json"
+
     def traces(self, analysis: "Analysis") -> "Traces":
         """The chains of the mixing check, followed now unless they are saved."""
         from nullsig.analysis.mixing import Checkpoint
 
-        stored: dict[str, Any] | None = read_json(self.mixing)
+        stored: dict[str, Any] | None = read_json(file := self.mixing(analysis.options.samples))
         if stored is None:
             stored = analysis.trace_chains()
-            write_json(self.mixing, stored)
+            write_json(file, stored)
         return {key: [Checkpoint(*point) for point in points] for key, points in stored.items()}
 
     def _file(self, indices: range) -> Path:

@@ -17,6 +17,7 @@ from nullsig.statistics.accumulator import Measurement, StatisticTable
 RUNS_PER_CHAIN = 4
 FEWEST_CHAINS, MOST_CHAINS = 3, 10
 CELLS_FOLLOWED = 100_000
+SHARE_OF_RUN = 0.085
 STANDARD_ERRORS = 4
 NEGLIGIBLE_SHARE = 0.01
 
@@ -55,9 +56,13 @@ class Mixing(NamedTuple):
         return level and self.statistic.gap <= STANDARD_ERRORS
 
 
-def trace_chains(null: ChainNull, measure: Callable[[Cells, str], Measurement]) -> list[Checkpoint]:
+def trace_chains(
+    null: ChainNull, measure: Callable[[Cells, str], Measurement], samples: int
+) -> list[Checkpoint]:
     """Short runs show the way out from the data. Several long chains show where it levels off."""
     data, rounds, stream = null.data.cells, null.rounds, named_stream(null.seed, "mixing")
+    if not (n_chains := _n_chains(data, samples)):
+        return []
     from_data = null.chain_from(data)
 
     def checkpoint(matrix: Cells, at: int) -> Checkpoint:
@@ -67,7 +72,7 @@ def trace_chains(null: ChainNull, measure: Callable[[Cells, str], Measurement]) 
     early = [1] + [2**power + 1 for power in range(1, rounds.bit_length())]
     points = [checkpoint(data, 0)]
     points += [checkpoint(from_data.run(stream, at), at) for at in early if at < rounds]
-    for _ in range(_n_chains(data)):
+    for _ in range(n_chains):
         matrix = data
         for run in range(1, RUNS_PER_CHAIN + 1):
             matrix = null.chain_from(matrix).run(stream, rounds)
@@ -75,14 +80,17 @@ def trace_chains(null: ChainNull, measure: Callable[[Cells, str], Measurement]) 
     return points
 
 
-def cost_in_samples(null: ChainNull) -> int:
+def cost_in_samples(null: ChainNull, samples: int) -> int:
     """About how many samples could be drawn in the time that `trace_chains` takes."""
-    return (_n_chains(null.data.cells) + 1) * RUNS_PER_CHAIN
+    n_chains = _n_chains(null.data.cells, samples)
+    return (n_chains + 1) * RUNS_PER_CHAIN * (n_chains > 0)
 
 
-def _n_chains(data: Cells) -> int:
+def _n_chains(data: Cells, samples: int) -> int:
+    """On large data the check keeps to its share of the run, and is left out of a short one."""
     wanted = math.ceil(CELLS_FOLLOWED / max(len(data.indices), 1))
-    return min(max(wanted, FEWEST_CHAINS), MOST_CHAINS)
+    affordable = max(int(SHARE_OF_RUN * samples / RUNS_PER_CHAIN) - 1, 0)
+    return min(max(wanted, FEWEST_CHAINS), MOST_CHAINS if wanted > 1 else affordable)
 
 
 def assess_mixing(points: Sequence[Checkpoint], rounds: int, table: StatisticTable) -> Mixing:

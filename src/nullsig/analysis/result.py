@@ -104,9 +104,9 @@ class Result:
         analysis, comparisons = self.analysis, []
         for each, (table, rows) in zip(analysis.null_samples, self._statistics, strict=True):
             null, points = each.null, self._traces.get(each.key, [])
-            rounds = null.resolved_options["swap_rounds"] if points else None
+            rounds = null.resolved_options["swap_rounds"] if each.key in self._traces else None
             words = {key: getattr(null, key) for key in NULL_WORDS}
-            mixing = assess_mixing(points, rounds, table) if rounds else None
+            mixing = assess_mixing(points, rounds, table) if rounds and points else None
             shown = null.name, each.variant.name, rows, words, self._nonzeros[each.key]
             comparisons.append(Comparison(*shown, rounds, points, mixing))
         settings = analysis.options.model_dump(mode="json") | analysis.chosen_options

@@ -168,7 +168,7 @@ class Analysis:
             from nullsig.associations.accumulator import LoglinearAccumulator
 
             in_full = max(self.null_samples, key=lambda each: each.most_samples)
-            in_full.others.append(LoglinearAccumulator(data, self.options))
+            in_full.others.append(LoglinearAccumulator(data, self.options, in_full.null.name))
 
     @property
     def state(self) -> dict[str, Any]:
@@ -222,15 +222,22 @@ class Analysis:
     def chains(self) -> list[tuple[NullSamples, ChainNull]]:
         return [(each, each.null) for each in self.null_samples if isinstance(each.null, ChainNull)]
 
-    @property
-    def mixing_cost(self) -> int:
-        """What `trace_chains` costs, in samples."""
-        return max((cost_in_samples(null) for _, null in self.chains), default=0)
+    def mixing_cost(self, samples: int) -> int:
+        """What `trace_chains` costs, in samples, in a run of so many."""
+        costs = (
+            cost_in_samples(null, min(samples, each.most_samples)) for each, null in self.chains
+        )
+        return max(costs, default=0)
+
+    def samples_of(self, of: NullSamples) -> int:
+        return min(self.options.samples, of.most_samples)
 
     def trace_chains(self) -> Traces:
         """Follow each chain for longer than the samples do, for the mixing check."""
         return {
-            each.key: trace_chains(null, partial(_measure, each.statistics.statistics))
+            each.key: trace_chains(
+                null, partial(_measure, each.statistics.statistics), self.samples_of(each)
+            )
             for each, null in self.chains
         }
 
@@ -259,7 +266,7 @@ class Analysis:
         """An accumulator's outcome. Samples beyond the number wanted are left out."""
 
         def batches() -> Iterator[Batch]:
-            wanted = min(self.options.samples, of.most_samples)
+            wanted = self.samples_of(of)
             for batch in source(of.key_of(accumulator)):
                 yield batch._replace(values=batch.values[:wanted])
                 if (wanted := wanted - len(batch.values)) <= 0:

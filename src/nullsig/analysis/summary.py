@@ -22,7 +22,7 @@ class Comparison(NamedTuple):
     nonzeros: float
     """The samples' mean number of non-zero cells."""
     rounds: int | None
-    """This and what follows exist only for a chain."""
+    """This and what follows exist only for a chain. A short run on large data has no check."""
     checkpoints: list[Checkpoint]
     mixing: Mixing | None
 

@@ -22,7 +22,7 @@ def sample_in_threads(
     """Draw all samples and, if asked, follow the chains for the mixing check."""
     ranges, pace = analysis.time_first_samples()
     rest = range(ranges[-1].indices.stop, analysis.options.samples)
-    checking = pace.seconds_for(range(1)) * analysis.mixing_cost
+    checking = pace.seconds_for(range(1)) * analysis.mixing_cost(analysis.options.samples)
     total = pace.seconds_for(rest) + mixing * checking
     progress = Progress(total / workers, counted(workers, "thread"))
     traces: Traces = {}

@@ -15,6 +15,7 @@ from nullsig.data.dataset import Dataset
 from nullsig.errors import ConfigError
 from nullsig.models.loglinear.formula import parse_statement
 from nullsig.models.loglinear.model import LoglinearModel, fit_loglinear, select_loglinear
+from nullsig.models.loglinear.records import Records
 from nullsig.statistics.accumulator import Batch, Batches, Findings, Sample
 
 RESIDUALS_SHOWN = 10
@@ -22,11 +23,12 @@ TIED = 1e-6
 
 
 class LoglinearAccumulator:
-    """Each model is tested against samples of its own, so only a sample's number is used."""
+    """Each model is tested against samples of its own. Those of the `null` are already drawn."""
 
     name = "loglinear"
 
-    def __init__(self, records: Dataset, options: AnalysisOptions) -> None:
+    def __init__(self, records: Dataset, options: AnalysisOptions, null: str) -> None:
+        self.null = null
         if not records.variables:
             raise ConfigError(
                 "`models`, `tests` and `select` need categorical records, and this data is read "
@@ -46,7 +48,10 @@ class LoglinearAccumulator:
     def update(self, sample: Sample) -> list[float]:
         """Each model's deviance, and then each nested pair's difference."""
         drawn = {
-            key: each.sample(self.options.seed, sample.number) for key, each in self.models.items()
+            key: Records.from_cells(sample.cells, self.records.frequencies.sizes)
+            if key == self.null
+            else each.sample(self.options.seed, sample.number)
+            for key, each in self.models.items()
         }
         own = {key: each.deviance_of(drawn[key]) for key, each in self.models.items()}
         differences = (

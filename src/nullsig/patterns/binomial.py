@@ -31,16 +31,17 @@ class BinomialScorer:
         return self.n_records * chances, np.where(np.diff(itemsets.indptr) > 1, scores, 0.0)
 
     def improve(self, best: NDArray, sizes: NDArray, items: NDArray, counts: NDArray) -> None:
-        """At each count only the least likely itemsets of a class can have its lowest score."""
+        """An itemset loses to one of its class that is less likely and has at least its count."""
         itemsets, several = Itemsets.from_sizes(sizes, items, counts), sizes > 1
         chances = np.minimum(self.model.itemset_probabilities(itemsets), 1)[several]
         sizes, counts = sizes[several], itemsets.counts[several]
         rivals, least = (
             counts * len(best) + size_classes(sizes),
-            np.ones((self.n_records + 1) * len(best)),
+            np.ones((counts.max(initial=0) + 1, len(best))),
         )
-        np.minimum.at(least, rivals, chances)
-        leading = chances <= least[rivals] * (1 + ROUNDING)
+        np.minimum.at(least.ravel(), rivals, chances)
+        least = np.minimum.accumulate(least[::-1])[::-1]
+        leading = chances <= least.ravel()[rivals] * (1 + ROUNDING)
         scores = log10_binomial_tail(counts[leading], self.n_records, chances[leading])
         np.minimum(best, best_by_class(sizes[leading], scores), out=best)
 

@@ -17,8 +17,9 @@ from nullsig.patterns.poisson_binomial import (
     log_tails,
     merged,
 )
-from nullsig.patterns.score_bound import fill_rates, make_bands, safe_rate
+from nullsig.patterns.score_bound import MARGIN, fill_rates, make_bands, safe_rate
 
+MOST_FLOORED, NEGLIGIBLE_CHANCE = 16, 1e-60
 FEW_ITEMS = 25
 """Below this the correction for row lengths is rough."""
 
@@ -143,19 +144,42 @@ def lower_best(
     ranks, safe, n_scored = np.empty(len(rank_of_column), np.uint32), best.copy(), 0
     for own in range(len(best)):
         safe[own] = safe_rate(best[own])
-    start = 0
+    start, tails = 0, np.empty(MOST_FLOORED + 1)
     for i in range(len(counts)):
         size = signed(sizes[i])
         own = CLASS_OF_SIZE[min(size, LARGEST_SIZE)]
         if rates[i] > safe[own]:
             for place in range(size):
                 ranks[place] = rank_of_column[items[start + place]]
-            score = score_itemset(blocks, trials, ranks[:size], float(counts[i]), None)[1]
-            n_scored += 1
-            if score < best[own]:
-                best[own], safe[own] = score, safe_rate(score)
+            if _floor(blocks, trials, ranks[:size], signed(counts[i]), tails) < best[own]:
+                score = score_itemset(blocks, trials, ranks[:size], float(counts[i]), None)[1]
+                n_scored += 1
+                if score < best[own]:
+                    best[own], safe[own] = score, safe_rate(score)
         start += size
     return n_scored
+
+
+@subroutine
+def _floor(blocks: Blocks, trials: Trials, ranks: NDArray, count: int, tails: NDArray) -> float:
+    """A second floor under a score, which is close where a few long rows decide it.
+
+    It is the chance that `count` different groups of rows each hold the itemset.
+    """
+    if count >= len(tails):
+        return -inf
+    sort_ranks(ranks)
+    for group in range(len(trials.sizes)):
+        trials.sizes[group] = blocks.sizes[group]
+    fill_chances(blocks, trials, ranks, 0.0)
+    tails[:], tails[0] = 0.0, 1.0
+    for group in range(len(trials.sizes)):
+        size, chance = trials.sizes[group], trials.chances[group]
+        if chance > NEGLIGIBLE_CHANCE and not trials.scales[group]:
+            some = size * chance / (1 + (size - 1) * chance)
+            for reached in range(count, 0, -1):
+                tails[reached] += some * (tails[reached - 1] - tails[reached])
+    return log(tails[count]) / log(10.0) - MARGIN if tails[count] > 1e-300 else -inf
 
 
 @kernel

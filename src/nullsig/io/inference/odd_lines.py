@@ -25,7 +25,7 @@ _SUMMARY = re.compile(r"(any|altered|mutated|label)", re.IGNORECASE)
 
 
 def without_totals(reading: Reading, keep: list[str] | None = None) -> Reading:
-    """A last row or column that is named as the sum of the others, and is; and a row of abundances."""
+    """Drop a last line that is named as the sum of the others, and is; and a row of abundances."""
     matrix, rows, columns, notes = (
         reading.matrix,
         reading.row_labels,

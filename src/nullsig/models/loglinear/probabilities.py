@@ -105,7 +105,12 @@ def probabilities(tree: Tree, indptr: NDArray, items: NDArray) -> NDArray[np.flo
     )
     result = np.empty(len(indptr) - 1)
     indptr, items = np.ascontiguousarray(indptr, np.int64), np.ascontiguousarray(items, np.int32)
-    _fill(tree, work, indptr, items, result)
+    if n_factors == n_variables == len(tree.variables):
+        singles, shares = np.arange(len(tree.variable_of) + 1), np.empty(len(tree.variable_of))
+        _fill(tree, work, singles, singles[:-1].astype(np.int32), shares)
+        _multiply(shares, tree.variable_of, work.column, indptr, items, result)
+    else:
+        _fill(tree, work, indptr, items, result)
     return np.minimum(result, 1)
 
 
@@ -123,6 +128,26 @@ def _fill(
         result[itemset] = _collect(tree, work) * possible
         for place in range(indptr[itemset], indptr[itemset + 1]):
             work.column[tree.variable_of[items[place]]] = -1
+
+
+@kernel
+def _multiply(
+    shares: NDArray,
+    variable_of: NDArray,
+    asked: NDArray,
+    indptr: NDArray,
+    items: NDArray,
+    result: NDArray,
+) -> None:
+    """`_fill` where all the variables are independent, as under the default null."""
+    for itemset in range(len(result)):
+        result[itemset] = 1
+        for item in items[indptr[itemset] : indptr[itemset + 1]]:
+            earlier = asked[variable_of[item]]
+            result[itemset] *= shares[item] if earlier < 0 else earlier == item
+            asked[variable_of[item]] = item
+        for item in items[indptr[itemset] : indptr[itemset + 1]]:
+            asked[variable_of[item]] = -1
 
 
 @inline

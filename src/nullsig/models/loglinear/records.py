@@ -26,6 +26,10 @@ class Records(NamedTuple):
         levels = table.levels.astype(np.min_scalar_type(max(table.sizes)))
         return cls(levels.repeat(table.counts, axis=1), table.sizes)
 
+    @classmethod
+    def from_cells(cls, cells: Cells, sizes: tuple[int, ...]) -> "Records":
+        return cls((cells.indices.reshape(-1, len(sizes)) - first_columns(sizes)[:-1]).T, sizes)
+
     @property
     def n_records(self) -> int:
         return self.levels.shape[1]

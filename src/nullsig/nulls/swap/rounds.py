@@ -16,7 +16,9 @@ from nullsig.nulls.base import Chain
 from nullsig.nulls.swap.chains import chain_within
 from nullsig.nulls.swap.distance import share_moved
 
-# Counts of itemsets and triangles settle later than distance: BMS1 and ca-GrQc need about 32.
+# Counts of itemsets and triangles settle later than distance: after about 32 rounds on ca-GrQc and
+# 48 on Retail. Two runs lie between the data and a sample. Small data can afford a wide margin.
+SHORT_RUNS, LARGE_CELLS, SETTLED_SHARE_IF_SHORT = (17, 25, 33), 10_000, 0.945
 FEWEST_ROUNDS = 49
 MOST_ROUNDS = 3073
 FIRST_HALF = FEWEST_ROUNDS // 2 + 1
@@ -35,8 +37,24 @@ FEWEST_WEIGHTED_PILOTS, MOST_WEIGHTED_PILOTS = 4, 32
 def choose_rounds(model: CellModel, constraints: Constraints) -> int:
     if model.kind.weighted:
         return first_settled(_weighted_pilots(model, constraints))
-    free_ones = model.sum_variances()[0].sum()
-    return first_settled(distance_pilots(model, partial(chain_within, constraints), free_ones))
+    free_ones, chain_from = model.sum_variances()[0].sum(), partial(chain_within, constraints)
+    is_large = free_ones >= LARGE_CELLS and not constraints.fixed
+    short = is_large and _short_run(pilot_sample(model), chain_from, free_ones)
+    return short or first_settled(distance_pilots(model, chain_from, free_ones))
+
+
+def _short_run(start: Cells, chain_from: Callable[[Cells], Chain], free_cells: float) -> int | None:
+    """The shortest run in half of which a pilot moves nearly as far as in the longest."""
+    stream, table, done, moved = named_stream(0, "pilot swaps"), start, 1, []
+    for rounds in (*(each // 2 + 1 for each in SHORT_RUNS), SHORT_RUNS[-1]):
+        # A run ends on the side on which the next begins, so that round counts once.
+        table, done = chain_from(table).run(stream, rounds - done + 1), rounds
+        moved.append(share_moved(start, table) * len(start.indices))
+    *halfway, at_end = moved
+    least = max(SETTLED_SHARE_IF_SHORT * at_end, LEAST_MOVED_SHARE * free_cells)
+    return next(
+        (rounds for rounds, own in zip(SHORT_RUNS, halfway, strict=True) if own >= least), None
+    )
 
 
 def first_settled(settled: Iterator[bool]) -> int:
