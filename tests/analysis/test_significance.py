@@ -81,7 +81,7 @@ def test_unknown_names_suggest_the_nearest():
 
 
 def mixing_of(data, **keys):
-    result = nullsig.analyse(data, nulls="swap", samples=30, patterns=False, **keys)
+    result = nullsig.analyse(data, nulls="swap", samples=100, patterns=False, **keys)
     return result.summary.comparisons[0].mixing
 
 
@@ -94,7 +94,7 @@ def test_bms1_mixes_at_the_default_rounds(real_data):
     data = nullsig.read(real_data / "BMS1.txt")
     mixing = mixing_of(data, min_count=36, statistics="closed_itemsets")
     assert mixing.mixed
-    assert mixing.statistic.after_run == pytest.approx(7200, abs=3.5 * 580 / np.sqrt(30))
+    assert mixing.statistic.after_run == pytest.approx(7200, abs=3.5 * 580 / np.sqrt(100))
     assert not mixing_of(data, min_count=36, statistics="closed_itemsets", swap_rounds=9).mixed
 
 

@@ -19,6 +19,7 @@ def assert_same(first, second):
     assert (first.matrix != second.matrix).nnz == 0
 
 
+@pytest.mark.filterwarnings("ignore:No line gives")
 @pytest.mark.parametrize("seed", range(15))
 def test_records_survive_every_route(tmp_path, seed):
     rng = np.random.default_rng(seed)
@@ -53,6 +54,7 @@ def test_declared_categories_keep_their_order_and_codes_are_levels():
     assert as_records(data) is data
 
 
+@pytest.mark.filterwarnings("ignore:No line gives")
 def test_a_stated_count_column_may_stand_anywhere():
     frame = FRAME.assign(people=[1, 2, 3, 0])[["people", "colour", "size"]]
     assert as_records(frame, "people").column_sums.tolist() == [2, 4, 3, 3]

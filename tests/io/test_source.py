@@ -6,6 +6,7 @@ import zipfile
 import numpy as np
 import pytest
 
+import nullsig
 from nullsig.config.reading import ReadOptions
 from nullsig.errors import ConfigError, InputError
 from nullsig.io import source, splitting
@@ -99,3 +100,9 @@ def test_stated_encoding(read, refusal):
 def test_bad_keys(keys):
     with pytest.raises(ConfigError, match=next(iter(keys))):
         ReadOptions.parse(keys)
+
+
+def test_utf_8_is_never_taken_for_another_encoding(tmp_path):
+    names, cells = ["a`b`c", "$x^2$ & $y", "tea", "牛奶"], ["1,0,1,0", "0,1,0,1"] * 200
+    (file := tmp_path / "labels.csv").write_text("\n".join([",".join(names), *cells]), "utf-8")
+    assert list(nullsig.read(file, separator="comma").column_labels) == names

@@ -55,12 +55,12 @@ def words(summary):
     ("summary", "expected"),
     [
         (summary_of([20, 20]), "Nothing found"),
-        (summary_of([90, 90, 20, 90, 0]), "explain (p ≤ 0.02; Closed itemsets: z ="),
+        (summary_of([90, 90, 20, 90, 0]), "explain (p ≤ 0.02; |z| ="),
         (
             summary_of([90, 90, 20, 90, 0]),
             "more in all and of sizes 1–2, 4. There are fewer of size 5,",
         ),
-        (summary_of([25, 0]), "d: The rows repeat the same few groups of 2 items: 0, against 20"),
+        (summary_of([25, 0]), "d: Items keep to the same partners: 0 distinct groups of 2 items"),
         (summary_of([90], samples=19), "Set `samples` to 39 or more"),
         (summary_of([90], alpha=None, null="maxent"), "Add `swap`"),
         (summary_of([0], mean=0), "Lower `min_count`"),
@@ -133,3 +133,33 @@ def test_real_data_opens_with_what_is_known_of_it(real_data, file, keys, opening
     verdict = nullsig.analyse(real_data / file, samples=199, nulls="swap", **keys).verdict
     assert verdict.splitlines()[0].endswith(opening)
     assert ("Caution: Giant rows" in verdict) == file.startswith("BRCA")
+
+
+def test_copied_rows_are_named_as_a_possible_cause():
+    table = np.random.default_rng(1).random((100, 30)) < 0.3
+    copied = np.vstack([table, table[:20], table[:20]])
+    verdict = " ".join(nullsig.analyse(copied, samples=59, min_count=3).verdict.split())
+    assert "40 rows are exact copies of another, against 0 in a random sample" in verdict
+    table[:40, :4] = True
+    verdict = nullsig.analyse(table, samples=59, min_count=3).verdict
+    assert "More structure" in verdict
+    assert "copies of another" not in verdict
+
+
+def test_heavy_tails_alone_are_called_no_pattern():
+    table = np.random.default_rng(1).pareto(1.2, (40, 8))
+    verdict = " ".join(nullsig.analyse(table, samples=59).verdict.split())
+    assert "but some cells stand out" in verdict
+    assert "even where they form no pattern" in verdict
+
+
+@pytest.mark.parametrize(("p", "leads"), [(0.002, True), (0.04, False)])
+def test_a_pair_alone_leads_only_if_it_is_clear(p, leads):
+    line = {"names": ["tea", "jam"], "count": 30, "expected": 15.0, "p_adjusted": p}
+    summary = summary_of([20, 20])._replace(
+        excerpts={"pairs": {"attracting": {"n": 1, "best": [line]}}}
+    )
+    summary.settings["control"] = "fwer"
+    text = verdict_text(summary)
+    assert text.startswith("d: tea and jam go together") == leads
+    assert ("weak evidence" in text) != leads

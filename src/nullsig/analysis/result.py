@@ -15,14 +15,17 @@ from nullsig.analysis.mixing import assess_mixing
 from nullsig.analysis.steps import Analysis, BatchSource, Traces
 from nullsig.analysis.summary import NULL_WORDS, Comparison, Summary
 from nullsig.analysis.threads import map_in_threads
+from nullsig.data.cells import Cells
 from nullsig.data.dataset import Dataset
 from nullsig.models.maxent.fit import convergence
 from nullsig.models.maxent.model import FittedModel, MaxEntModel
+from nullsig.nulls.base import Null
 
 COMPARED_ITERATIONS = 100
 COMPARED_MULTIPLIERS = 3000
 DEGREES_DRAWN = 300
 LEAST_PART = 0.03
+LEAST_COPIED = 0.05
 
 
 class Result:
@@ -112,6 +115,7 @@ class Result:
         settings = analysis.options.model_dump(mode="json") | analysis.chosen_options
         described = self.data.describe() | {"sha256": self.data.sha256}
         fit = _fit_record(self.data, self.model)
+        fit["copied_rows"] = _copied_rows(analysis.null_samples[0].null, self.data)
         return Summary(self.data.name, described, settings, fit, comparisons, self._excerpts)
 
     @property
@@ -183,6 +187,24 @@ def _fit_record(data: Dataset, model: FittedModel) -> dict[str, Any]:
         "free_cells": model.free_cells,
         "degrees": _degrees(data, model) if data.kind.network else None,
     }
+
+
+def _copied_rows(null: Null, data: Dataset) -> list[int] | None:
+    """How many rows repeat an earlier one, in the data and in a sample, if that is far more."""
+    if data.kind.network:
+        return None
+    mix = np.random.default_rng(0).random(data.cells.n_columns)
+
+    def copies(cells: Cells) -> int:
+        # Rows of one or two items repeat for natural reasons.
+        keys = (cells.to_csr() @ mix)[np.diff(cells.indptr) > 2]
+        return len(keys) - len(np.unique(keys))
+
+    least = max(LEAST_COPIED * data.cells.n_rows, 3)
+    if (observed := copies(data.cells)) < least:
+        return None
+    expected = copies(null.draw(0))
+    return [observed, expected] if observed >= max(1.5 * expected, expected + least) else None
 
 
 def _separate_parts(data: Dataset) -> int:

@@ -58,13 +58,14 @@ def association_findings(
         for line in described
         if ({*line["statement"].a, *line["statement"].b}, line["statement"].given) not in asked
     ]
+    drawn = {line["statement"]: line for line in [*direct, *tested, *described]}
     excerpt = {
         "tests": list(map(_for_report, tested)),
         "pairs": list(map(_for_report, untested[:LINES_SHOWN])),
         "n_pairs": len(described),
         "n_direct": sum(line["finding"] in (DIRECT, REVERSED) for line in untested),
         "leading": [[line["a"], line["b"]] for line in direct[:PAIRS_IN_HEADLINE]],
-        "mosaics": [_mosaic(table, line) for line in [*direct, *tested, *described][:MOSAICS]],
+        "mosaics": [_mosaic(table, line) for line in [*drawn.values()][:MOSAICS]],
     }
     frame = pd.DataFrame([*tested, *described], columns=COLUMNS)
     return Findings({"associations": lambda: [frame]}, excerpt)

@@ -24,6 +24,7 @@ from nullsig.io.layout import unknown_label
 from nullsig.io.reading import Reading
 from nullsig.io.table import occurring
 
+REVERSED_LINKS = "Every link was then reversed, as `transpose` asks."
 GIANT_ROW = 10
 
 
@@ -187,7 +188,7 @@ def dataset_from_reading(reading: Reading, options: ReadOptions, name: str) -> D
             matrix=reading.matrix.T.tocsr(),
             row_labels=reading.column_labels,
             column_labels=reading.row_labels,
-            notes=[*reading.notes, SWAPPED],
+            notes=[*reading.notes, REVERSED_LINKS if reading.network else SWAPPED],
             attributes=reading.attributes if reading.network else {},
         )
     data = build_dataset(reading, options, name)

@@ -1,6 +1,7 @@
 """From a path to its text: unpacking, size limits and decoding."""
 
 import gzip
+import math
 import unicodedata
 import zipfile
 import zlib
@@ -113,7 +114,11 @@ def _decode(raw: bytes, encoding: str | None, notes: list[str]) -> str:
             raise InputError(
                 f"line {line} is not {encoding} text. Give another encoding, or none."
             ) from None
-    match = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    # Any UTF-8 is also Windows-1252, and a guess between the two can go wrong.
+    match = (
+        from_bytes(raw, cp_isolation=["utf_8"], threshold=math.inf)
+        or from_bytes(raw, cp_isolation=["utf_16", "cp1252"])
+    ).best()
     if match is None or "\0" in (text := str(match)):
         raise InputError(
             "this is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8 CSV, "

@@ -64,7 +64,7 @@ class Null(ABC):
     @property
     def methods(self) -> str:
         """Its sentences in the methods of a paper."""
-        name, assumed = self.name.replace("_", " "), self.assumes
+        name, assumed = self.name, self.assumes
         return f"Under the {name} null, {assumed[0].lower()}{assumed[1:]}"
 
     @property

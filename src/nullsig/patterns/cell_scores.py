@@ -63,7 +63,10 @@ def under_swap_fill(null: Any) -> CellScorer:
     tails = _given_totals(
         null.data, model.blocks, model.chances, model.block_excesses(), fill, least
     )
-    description = "the enhanced configuration model, given that it is not 0 and given"
+    description = (
+        "the enhanced configuration model (Mastrandrea et al., 2014), given that it is not 0 "
+        "and given"
+    )
     return CellScorer(description, model.blocks, model.block_means(), tails)
 
 

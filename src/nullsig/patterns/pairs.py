@@ -95,7 +95,9 @@ def pair_table(
     names = {"item_a": labels[pairs.first], "item_b": labels[pairs.second], "count": observed}
     table = pd.DataFrame(names | found | {"maxent_p_greater": greater, "maxent_p_less": less})
     table = table.infer_objects()
-    return table.take(np.lexsort((-np.abs(scores), found["p_adjusted"]))).reset_index(drop=True)
+    # Among the many pairs at the smallest p-value, the model's tail is an order without noise.
+    order = np.lexsort((-np.abs(scores), np.where(scores > 0, greater, less), found["p_adjusted"]))
+    return table.take(order).reset_index(drop=True)
 
 
 def pool_counts(observed: NDArray, samples: Counts) -> Pool:

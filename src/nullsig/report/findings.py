@@ -9,7 +9,7 @@ from nullsig.analysis.pvalues import HIGHER, Row
 from nullsig.analysis.summary import Summary, by_statistic, clearest_first
 from nullsig.registry import ITEMSETS, TOTAL
 from nullsig.report.triads import UNCONNECTED, triad_name
-from nullsig.report.wording import compared, rough, row_title
+from nullsig.report.wording import compared, rough, rounded_apart, row_title
 
 Line = dict[str, Any]
 TOGETHER_NAMED, APART_NAMED, PARTS_NAMED, ITEMS_NAMED = 3, 2, 3, 5
@@ -64,7 +64,9 @@ def findings_of(summary: Summary, significant: list[Row]) -> list[str]:
         for sentence in _statistic(summary, rows)
     ]
     patterns = list(_patterns(summary, lines))
-    return [*(patterns + overall if are_strong else overall + patterns), *_heavy_cells(summary)]
+    lead = are_strong or {row.statistic for row in significant} <= {ITEMSETS, "c_score"}
+    ordered = patterns + overall if lead else overall + patterns
+    return [*ordered, *_similar_rows(summary, is_alone=not patterns), *_heavy_cells(summary)]
 
 
 def _leading_lines(summary: Summary) -> list[Line]:
@@ -129,11 +131,22 @@ def _statistic(summary: Summary, rows: list[Row]) -> Iterator[str]:
         if row.verdict == HIGHER:
             yield f"Many groups of {size} recur: {compared(row)} expected."
         else:
-            yield f"The rows repeat the same few groups of {size}: {compared(row)} kinds expected."
+            found, expected = rounded_apart(row)
+            yield (
+                f"Items keep to the same partners: {found} distinct groups of {size} recur, "
+                f"where random data spreads over {expected}."
+            )
     elif meanings := MEANINGS.get(row.statistic):
         yield f"{meanings[row.verdict != HIGHER]}. {row_title(row)}: {compared(row)} expected."
     else:
         yield f"{row_title(row)} is {row.verdict} than by chance: {compared(row)} expected."
+
+
+def _similar_rows(summary: Summary, *, is_alone: bool) -> Iterator[str]:
+    similar = summary.itemsets["similar_rows"]["best"] if summary.itemsets and is_alone else []
+    for line in similar[:1]:
+        names = listed(line["names"][:ITEMS_NAMED])
+        yield f"The rows {names} have {line['shared_items']} items in common."
 
 
 def _heavy_cells(summary: Summary) -> Iterator[str]:

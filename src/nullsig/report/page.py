@@ -33,6 +33,7 @@ from nullsig.report.verdict import verdict_of, verdict_text
 
 TEMPLATES = Path(__file__).with_name("templates")
 FILTERS = (
+    wording.rounded_apart,
     *(wording.mean_and_sd, wording.number, wording.p_interval, wording.p_text, wording.rough),
     *(wording.description_lines, wording.matrix_word, wording.row_title, wording.shape_text),
     *(wording.ratio_text, wording.z_text, counted, listed, calibration_verdict, clearest_first),

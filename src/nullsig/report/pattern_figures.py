@@ -57,11 +57,14 @@ def _ratio_map(rows: Sequence[str], columns: Sequence[str], ratios: NDArray, mar
 def oncoprints(patterns: Sequence[dict[str, Any]]) -> Figure:
     """For each pattern, its items against the rows that have any of them."""
     figure = Figure(figsize=(9, height := sum(_inches(each) + TITLE_INCHES for each in patterns)))
-    top = height
+    longest = max(len(shortened(name, 36)) for each in patterns for name in each["names"])
+    top, left = height, 0.03 + 0.0078 * longest
     for pattern in patterns:
         names, (*counts, n_without) = pattern["names"], pattern["rows"]
         top -= _inches(pattern) + TITLE_INCHES
-        axes = figure.add_axes((0.31, (top + 0.08) / height, 0.68, _inches(pattern) / height))
+        axes = figure.add_axes(
+            (left, (top + 0.08) / height, 0.99 - left, _inches(pattern) / height)
+        )
         codes, starts = np.arange(len(counts), 0, -1), np.cumsum([0, *counts])
         colours = np.where(codes == codes[0], FULL_COLOUR, COLOURS["swap"])
         for place, name in enumerate(names):
@@ -77,7 +80,8 @@ def oncoprints(patterns: Sequence[dict[str, Any]]) -> Figure:
                 va="center",
                 size=8,
             )
-        title = f"{starts[-1]:,} rows have any, {counts[0]:,} all, and {n_without:,} none."
+        title = f"{starts[-1]:,} rows have any of these {len(names)} items, "
+        title += f"{counts[0]:,} all, and {n_without:,} none."
         axes.text(0, -0.25, title, size=8.5)
         axes.set(xlim=(0, starts[-1]), ylim=(len(names), 0))
         axes.set_axis_off()

@@ -4,7 +4,7 @@ import math
 import textwrap
 from collections.abc import Iterator
 from itertools import groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from nullsig._text import counted, listed, shortened
 from nullsig.analysis.pvalues import HIGHER, LOWER, NOT_SIGNIFICANT, Row, smallest_p
@@ -30,6 +30,15 @@ SEPARATE_PARTS = (
     "No non-zero cell joins the data’s {} parts. Their exact totals keep them apart in most "
     "samples too, so that split may not have been tested. `domain: binary` tests it."
 )
+POOLED_GROUPS = (
+    "Rows from unlike groups give such a result too. `strata` looks beyond known groups."
+)
+OUTLIERS = "Weights with a long tail have some heavy {} even where they form no pattern."
+SEVERAL_CHANCES = (
+    "This is weak evidence. Itemsets, pairs and sets are tested separately, and each of them "
+    "sometimes flags a pattern in random data."
+)
+CLEAR_SHARE_OF_ALPHA = 0.25
 
 
 class Verdict(NamedTuple):
@@ -58,6 +67,8 @@ def verdict_of(summary: Summary) -> Verdict:
         key=lambda row: (row.p_adjusted, row.statistic == ITEMSETS, -abs(row.z)),
     )
     warnings += _warnings_about_test(summary, best)
+    if plain or _flagged_patterns(summary):
+        warnings += _other_causes(summary)
     # A finding speaks for its own null. "Nothing found" speaks for them all.
     tested = [each for each in summary.comparisons if each.decides]
     totals = _kept(
@@ -65,7 +76,10 @@ def verdict_of(summary: Summary) -> Verdict:
     )
     size = f"p {p_text(best.p_adjusted, best.samples, equals='= ')}"
     if best.verdict != NOT_SIGNIFICANT and best.null_sd:
-        size += f"; {statistic_entry(best.statistic).title}: z = {z_text(best.z)}"
+        # Structure can raise or lower the count of itemsets, so its sign says little.
+        title = statistic_entry(best.statistic).title
+        is_count = best.statistic == ITEMSETS
+        size += f"; |z| = {z_text(abs(best.z))}" if is_count else f"; {title}: z = {z_text(best.z)}"
     if summary.grants_no_association and (plain or _flagged_patterns(summary)):
         test = _dependence(summary, bool(plain), size)
         named = dependencies(summary)
@@ -75,6 +89,8 @@ def verdict_of(summary: Summary) -> Verdict:
     findings = [*findings_of(summary, plain), *pairs]
     if plain:
         test = f"More structure than the {totals} explain ({size})."
+        if not (summary.kind.network or "within each" in totals):
+            details.append(POOLED_GROUPS)
         return Verdict("found", findings, warnings, details, test, best)
     n_parts = summary.fit["separate_parts"] * any(each.null == "swap_fill" for each in tested)
     warnings += [SEPARATE_PARTS.format(n_parts)] * (n_parts > 1)
@@ -91,7 +107,11 @@ def verdict_of(summary: Summary) -> Verdict:
             "qualified",
             f"The {totals} explain the overall figures ({size}), but some {some} stand out.",
         )
-        if some == "patterns" and findings:
+        if some != "patterns":
+            warnings.append(OUTLIERS.format(some))
+        elif _least_pattern_p(summary) > summary.settings["alpha"] * CLEAR_SHARE_OF_ALPHA:
+            warnings.append(SEVERAL_CHANCES)
+        elif findings:
             return Verdict("found", findings, warnings, details, test, best)
     return Verdict(kind, [test, *findings], warnings, details, best=best)
 
@@ -208,24 +228,37 @@ def _obstacle(summary: Summary) -> tuple[str, str] | None:
 def _warnings_about_data(summary: Summary) -> Iterator[str]:
     data = summary.dataset
     yield from (note.removeprefix(CAUTION) for note in data["notes"] if note.startswith(CAUTION))
-    is_either_way = data["format"] == "matrix" and not (
-        summary.kind.network or SWAPPED in data["notes"]
-    )
-    if (
-        is_either_way
-        and not "".join(data["first_rows"] or "0").isdecimal()
-        and data["first_columns"]
-        and summary.fit["file"]
-    ):
+    if not _are_numbers(data):
+        yield from _side_compared(summary)
+    if summary.itemsets and (n_groups := summary.itemsets["similar_rows"]["n"]):
+        yield (
+            f"{counted(n_groups, 'group')} of a few rows had many items in common. They may be "
+            "just alike, or copies of one record: `similar_rows.tsv` lists them."
+        )
+
+
+def _are_numbers(data: dict[str, Any]) -> bool:
+    """Rows that are only numbered are seldom the side that a user wants compared."""
+    return "".join(data.get("first_rows") or "0").isdecimal()
+
+
+def _side_compared(summary: Summary) -> Iterator[str]:
+    data = summary.dataset
+    if data["format"] != "matrix" or summary.kind.network or SWAPPED in data["notes"]:
+        return
+    if data["first_rows"] and data["first_columns"] and summary.fit["file"]:
         column, row = (shortened(data[side][0], 30) for side in ("first_columns", "first_rows"))
         yield (
             f"The columns, such as {column}, were compared with each other. To compare the rows, "
             f"such as {row}, set `transpose`."
         )
-    if summary.itemsets and (n_groups := summary.itemsets["similar_rows"]["n"]):
+
+
+def _other_causes(summary: Summary) -> Iterator[str]:
+    if copies := summary.fit.get("copied_rows"):
         yield (
-            f"{counted(n_groups, 'group')} of a few rows had many items in common. Check "
-            "`similar_rows.tsv` for copies and repeated records."
+            f"{copies[0]:,} rows are exact copies of another, against {copies[1]:,} in a random "
+            "sample. If the same case was entered more than once, that alone can cause the finding."
         )
 
 
@@ -250,6 +283,8 @@ def _details(summary: Summary) -> Iterator[str]:
     yield from model_sentences(summary)
     if summary.grants_no_association:
         return
+    if _are_numbers(summary.dataset):
+        yield from _side_compared(summary)
     if flagged := _flagged_patterns(summary):
         yield f"Significant in all: {flagged}."
     for statistic in sorted(summary.statistics, key=ITEMSETS.__eq__):
@@ -265,6 +300,14 @@ def _flagged_patterns(summary: Summary) -> str:
     found = {noun: patterns.get(key) for key, noun in nouns.items()}
     found[f"heavy {_cell_noun(summary)}"] = summary.cells
     return ", ".join(counted(some["n"], noun) for noun, some in found.items() if some and some["n"])
+
+
+def _least_pattern_p(summary: Summary) -> float:
+    pairs = summary.pairs or {}
+    tables = [summary.itemsets, *(pairs.get(key) for key in ("attracting", "avoiding", "sets"))]
+    key = "q_value" if summary.settings["control"] == "fdr" else "p_adjusted"
+    lines = [line for table in tables if table for line in table["best"]]
+    return float(min((line.get(key, line["p_adjusted"]) for line in lines), default=1))
 
 
 def _values(rows: list[Row]) -> str:

@@ -38,11 +38,15 @@ def rough(value: float, digits: int = 2) -> str:
 
 def compared(row: Row) -> str:
     """The data against the samples' mean, in as few digits as show the gap."""
+    return ", against ".join(rounded_apart(row))
+
+
+def rounded_apart(row: Row) -> tuple[str, str]:
     gap = abs(row.observed - row.null_mean) / max(abs(row.observed), abs(row.null_mean), 1e-300)
     digits = min(max(2, math.ceil(0.7 - math.log10(max(gap, 1e-9)))), 9)
     is_count = float(row.observed).is_integer() and row.null_mean >= 5
     expected = round(row.null_mean) if is_count and gap > 0.3 else row.null_mean
-    return f"{rough(row.observed, digits)}, against {rough(expected, digits)}"
+    return rough(row.observed, digits), rough(expected, digits)
 
 
 def ratio_text(ratio: float) -> str:

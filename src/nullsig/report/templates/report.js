@@ -54,5 +54,7 @@ const widths = new ResizeObserver((boxes) => {
 });
 for (const box of document.querySelectorAll(".scroll")) widths.observe(box);
 
+addEventListener("beforeprint", () => document.querySelectorAll(".reading").forEach((notes) => (notes.open = true)));
+
 // A link to a folded part unfolds it.
 addEventListener("hashchange", () => document.querySelector(":target:not(section) > details")?.setAttribute("open", ""));
