@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from nullsig.patterns.api import score_itemset as score_itemset
     from nullsig.patterns.api import score_tile as score_tile
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 # Names load on first use, so that commands and short jobs do not wait for Numba or pandas.
 _MODULE_OF = {

@@ -25,7 +25,7 @@ COMPARED_ITERATIONS = 100
 COMPARED_MULTIPLIERS = 3000
 DEGREES_DRAWN = 300
 LEAST_PART = 0.03
-LEAST_COPIED = 0.05
+LEAST_COPIED, FEWEST_COPIES = 0.05, 8
 
 
 class Result:
@@ -200,7 +200,7 @@ def _copied_rows(null: Null, data: Dataset) -> list[int] | None:
         keys = (cells.to_csr() @ mix)[np.diff(cells.indptr) > 2]
         return len(keys) - len(np.unique(keys))
 
-    least = max(LEAST_COPIED * data.cells.n_rows, 3)
+    least = max(LEAST_COPIED * data.cells.n_rows, FEWEST_COPIES)
     if (observed := copies(data.cells)) < least:
         return None
     expected = copies(null.draw(0))

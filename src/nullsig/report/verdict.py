@@ -30,9 +30,7 @@ SEPARATE_PARTS = (
     "No non-zero cell joins the data’s {} parts. Their exact totals keep them apart in most "
     "samples too, so that split may not have been tested. `domain: binary` tests it."
 )
-POOLED_GROUPS = (
-    "Rows from unlike groups give such a result too. `strata` looks beyond known groups."
-)
+POOLED_GROUPS = "Rows from unlike groups can give this too. `strata` looks beyond known groups."
 OUTLIERS = "Weights with a long tail have some heavy {} even where they form no pattern."
 SEVERAL_CHANCES = (
     "This is weak evidence. Itemsets, pairs and sets are tested separately, and each of them "
