@@ -5,7 +5,9 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from multiprocessing.process import BaseProcess
 
 CAN_FORK = sys.platform == "linux"
 """Elsewhere the system's own libraries are not safe to use after a fork."""
@@ -17,18 +19,25 @@ def side_by_side(calls: Sequence[Callable[[], object]], fork: bool) -> bool:
     A copy passes nothing back, so such calls must leave their results in files.
     """
     forked = calls[1:] if fork and CAN_FORK else []
-    copies = [multiprocessing.get_context("fork").Process(target=_call, args=[c]) for c in forked]
+    with in_copies(forked) as copies:
+        for call in calls[: len(calls) - len(forked)]:
+            call()
+    return not any(copy.exitcode for copy in copies)
+
+
+@contextmanager
+def in_copies(calls: Sequence[Callable[[], object]]) -> Iterator[Sequence[BaseProcess]]:
+    """Start a copy for each call, and wait for them at the end of the block."""
+    copies = [multiprocessing.get_context("fork").Process(target=_call, args=[c]) for c in calls]
     try:
         for copy in copies:
             copy.start()
-        for call in calls[: len(calls) - len(forked)]:
-            call()
+        yield copies
         for copy in copies:
             copy.join()
     finally:
-        for copy in filter(multiprocessing.process.BaseProcess.is_alive, copies):
+        for copy in filter(BaseProcess.is_alive, copies):
             copy.kill()
-    return not any(copy.exitcode for copy in copies)
 
 
 def _call(call: Callable[[], object]) -> None:

@@ -226,3 +226,21 @@ def test_a_cached_kernel_runs_without_the_compilers_imports(jobs):
     setup = "import atexit; atexit.register(lambda: print('numba.np.arraymath' in sys.modules))\n"
     assert jobs.run(setup) == "2 1\nTrue"
     assert jobs.run(setup) == "2 0\nFalse"
+
+
+@pytest.mark.slow
+def test_a_spare_core_compiles_what_a_first_run_needs_later(tmp_path):
+    script = """
+import numpy as np
+from nullsig._jit import is_on_disk
+from nullsig.analysis.warm_up import lower_best, warming_up
+from nullsig.io.memory import as_dataset
+
+print(is_on_disk(lower_best))
+with warming_up(as_dataset(np.eye(3)), True):
+    pass
+print(is_on_disk(lower_best), len(lower_best.signatures))
+"""
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    printed = subprocess.check_output([sys.executable, "-c", script], env=environment, text=True)
+    assert printed.split() == ["False", "True", "0"]

@@ -37,6 +37,11 @@ def kernel(function: Function) -> Function:
     return cast(Function, dispatcher)
 
 
+def is_on_disk(kernel: Any) -> bool:
+    """Whether any process has compiled this kernel. Without a cache, none needs to."""
+    return not hasattr(kernel._cache, "has_any") or bool(kernel._cache.has_any())
+
+
 def subroutine(function: Function) -> Function:
     """Compile a function that only kernels call.
 

@@ -66,6 +66,9 @@ class _KernelCache(NullCache):
         name = f"{self._dispatcher.__name__}-{_digest(signature)}.kernel"
         return self._root / machine / self._source_key / name
 
+    def has_any(self) -> bool:
+        return any(self.file(()).parent.glob(f"{self._dispatcher.__name__}-*.kernel"))
+
     def load_overload(self, signature: Any, context: Any) -> Any:
         with suppress(*NUMBA_CHANGED):
             return self._load(signature, context)

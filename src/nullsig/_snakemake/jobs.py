@@ -195,10 +195,12 @@ class Job:
 
     def _prepare_afresh(self, name: str, data: "Dataset", keys: Keys, store: WorkStore) -> Cost:
         from nullsig.analysis.steps import Analysis
+        from nullsig.analysis.warm_up import warming_up
         from nullsig.registry import ITEMSETS, TOTAL
 
-        analysis = Analysis(replace(data, name=name), self._options(name))
-        ranges, pace = analysis.time_first_samples()
+        with warming_up(data, self.has_spare_core):
+            analysis = Analysis(replace(data, name=name), self._options(name))
+            ranges, pace = analysis.time_first_samples()
         cost = Cost(
             pace.seconds,
             sum(batch.values.nbytes for batch in ranges[0].batches.values()),

@@ -93,7 +93,7 @@ def follow(plan: Plan, ended: Event) -> None:
 
 def _run_here(plan: Plan, cores: int) -> bool:
     """Return False as soon as the work proves long. Snakemake then goes on from what is saved."""
-    job, slots = Job(plan, "here"), cores if CAN_FORK else 1
+    job, slots = Job(plan, "here", cores > 1), cores if CAN_FORK else 1
     capacity, start, seconds = Capacity(slots, FORK_SECONDS, 1, math.inf), time.monotonic(), 0.0
     for place, name in enumerate(plan.sources, start=1):
         job.prepare_dataset(name)
