@@ -18,7 +18,7 @@ from nullsig.nulls.swap.deal import Deck, Span, TradeLimits, deal, new_deck, tra
 from nullsig.nulls.swap.limits import NO_LIMITS, Limits, seen_from_columns, seen_from_rows
 from nullsig.nulls.swap.pairing import Index, Traders, draw_order, traders
 
-LINES_AHEAD = 8
+LINES_AHEAD, ONES_AHEAD = 8, 24
 TABLE = Kind()
 
 
@@ -137,6 +137,9 @@ def _round(
     n_paired = draw_order(stream, side.traders, work.order, 2)
     for place in range(0, n_paired, 2):
         ahead = min(place + LINES_AHEAD, n_paired - 2)
+        further = min(place + 4 * LINES_AHEAD, n_paired - 2)
+        prefetch(side.indptr, work.order[further])
+        prefetch(side.indptr, work.order[further + 1])
         for line in (work.order[ahead], work.order[ahead + 1]):
             prefetch(source, side.indptr[line])
             prefetch(source, side.indptr[line + 1] - 1)
@@ -185,6 +188,13 @@ def _span(indptr: Index, line: int | np.uint32) -> Span:
 def _put(target: Index, cursor: Index, line: int | np.uint32, ones: Index, span: Span) -> None:
     """Enter `line` in each line that it crosses. Four go at once, so that their loads overlap."""
     first, stop = span
+    while first + np.uint64(2 * ONES_AHEAD) < stop:
+        prefetch(cursor, ones[first + np.uint64(2 * ONES_AHEAD)])
+        prefetch(target, cursor[ones[first + np.uint64(ONES_AHEAD)]])
+        one = ones[first]
+        place = cursor[one]
+        target[place], cursor[one] = line, place + 1
+        first += np.uint64(1)
     while first + np.uint64(4) <= stop:
         w, x = ones[first], ones[first + np.uint64(1)]
         y, z = ones[first + np.uint64(2)], ones[first + np.uint64(3)]
