@@ -186,26 +186,22 @@ def _span(indptr: Index, line: int | np.uint32) -> Span:
 
 @inline
 def _put(target: Index, cursor: Index, line: int | np.uint32, ones: Index, span: Span) -> None:
-    """Enter `line` in each line that it crosses. Four go at once, so that their loads overlap."""
+    """Enter `line` in each line that it crosses. In a large table each entry misses the cache."""
     first, stop = span
     while first + np.uint64(2 * ONES_AHEAD) < stop:
         prefetch(cursor, ones[first + np.uint64(2 * ONES_AHEAD)])
         prefetch(target, cursor[ones[first + np.uint64(ONES_AHEAD)]])
-        one = ones[first]
-        place = cursor[one]
-        target[place], cursor[one] = line, place + 1
+        _enter(target, cursor, line, ones[first])
         first += np.uint64(1)
-    while first + np.uint64(4) <= stop:
-        w, x = ones[first], ones[first + np.uint64(1)]
-        y, z = ones[first + np.uint64(2)], ones[first + np.uint64(3)]
-        at_w, at_x, at_y, at_z = cursor[w], cursor[x], cursor[y], cursor[z]
-        target[at_w] = target[at_x] = target[at_y] = target[at_z] = line
-        cursor[w], cursor[x], cursor[y], cursor[z] = at_w + 1, at_x + 1, at_y + 1, at_z + 1
-        first += np.uint64(4)
     for last in range(first, stop):
-        one = ones[last]
-        place = cursor[one]
-        target[place], cursor[one] = line, place + 1
+        prefetch(target, _enter(target, cursor, line, ones[last]) + 8)
+
+
+@inline
+def _enter(target: Index, cursor: Index, line: int | np.uint32, crossing: np.uint32) -> int:
+    place = cursor[crossing]
+    target[place], cursor[crossing] = line, place + 1
+    return place
 
 
 @subroutine
