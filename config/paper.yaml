@@ -3,6 +3,7 @@ seed: 1
 samples: 100
 comparison_samples: 100
 alpha: 0.05
+statistics: closed_itemsets
 mirror: ../data/mirror  # files put here are used instead of downloads
 
 # Sections 4.2 and 5.1

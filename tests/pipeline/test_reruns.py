@@ -59,7 +59,7 @@ def test_more_samples_cost_only_the_new_ones_and_fewer_cost_none(folder):
         return len((folder / "tally.py.calls").read_text())
 
     assert calls_for(100) > 200
-    assert calls_for(1000) == 900 * len(["swap", "maxent"])
+    assert calls_for(1000) == 900  # the MaxEnt null has its 99 already
     assert result_tables(folder / "results") == fresh_tables(folder)
     assert calls_for(7) == 0
     assert result_tables(folder / "results") == fresh_tables(folder)

@@ -38,7 +38,7 @@ def kernel(function: Function) -> Function:
 
 
 def is_on_disk(kernel: Any) -> bool:
-    """Whether any process has compiled this kernel. Without a cache, none needs to."""
+    """Whether a compiled copy is saved. It is also true where this Numba cannot save any."""
     return not hasattr(kernel._cache, "has_any") or bool(kernel._cache.has_any())
 
 

@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from importlib import import_module
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,7 +19,7 @@ from nullsig._files import checksums, read_json, write_json, write_text
 from nullsig._snakemake import manifest
 from nullsig._snakemake.manifest import Capacity, Task
 from nullsig._snakemake.plan import Keys, Plan, digest, failure_text
-from nullsig._snakemake.store import SAMPLES_FOR_FULL_CHECK, Cost, WorkStore
+from nullsig._snakemake.store import Cost, WorkStore
 from nullsig.analysis.threads import split
 from nullsig.config.options import AnalysisOptions
 from nullsig.config.reading import KnowledgeOptions, ReadOptions
@@ -201,14 +202,17 @@ class Job:
         with warming_up(data, self.has_spare_core):
             analysis = Analysis(replace(data, name=name), self._options(name))
             ranges, pace = analysis.time_first_samples()
+        full_check = analysis.mixing_cost(sys.maxsize)
+        mixing_samples = next(n for n in count(1) if analysis.mixing_cost(n) == full_check)
         cost = Cost(
             pace.seconds,
             sum(batch.values.nbytes for batch in ranges[0].batches.values()),
-            pace.seconds_for(range(1)) * analysis.mixing_cost(SAMPLES_FOR_FULL_CHECK),
+            pace.seconds_for(range(1)) * full_check,
             resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * BYTES_PER_RSS_UNIT,
             analysis.observed.get(ITEMSETS, {}).get(TOTAL, 0),
             sum(map(len, analysis.observed.values())) * len(analysis.null_samples),
             *pace[1:],
+            mixing_samples,
         )
         self._check_unchanged(keys.files)
         store.discard_other_keys()
@@ -220,7 +224,7 @@ class Job:
     def _sample(self, task: Task) -> None:
         analysis, store, cost = self._open(task.name)
         if task.step == "mixing":
-            store.traces(analysis)
+            store.traces(analysis, cost)
             self._add_progress(task.seconds)
             return
         seconds = cost.pace.seconds_for(range(task.start, task.start + 1))
@@ -240,8 +244,8 @@ class Job:
         from nullsig.analysis.result import Result
         from nullsig.report.dataset_files import write_dataset_files
 
-        plan, (analysis, store, _) = self.plan, self._open(name)
-        result = Result(analysis, partial(store.batches, analysis), store.traces(analysis))
+        plan, (analysis, store, cost) = self.plan, self._open(name)
+        result = Result(analysis, partial(store.batches, analysis), store.traces(analysis, cost))
         key = Keys(*self._prepared(name)["keys"]).results
         with self._replacing(name, key, analysis.data.sha256) as (folder, record):
             record["keys"] = plan.datasets[name]

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from nullsig._files import read_json
 from nullsig._snakemake.plan import Plan
-from nullsig._snakemake.store import SAMPLES_FOR_FULL_CHECK, Cost, WorkStore
+from nullsig._snakemake.store import Cost, WorkStore
 from nullsig.analysis.threads import split
 
 BASE_MB, BASE_MINUTES = 1000, 10
@@ -86,8 +86,8 @@ def make_manifest(plan: Plan, capacity: Capacity, names: Iterable[str]) -> dict[
     for name, store, cost in _unfinished(plan, names):
         keys, memory = plan.datasets[name], MEMORY_MARGIN * cost.memory_bytes
         slowest = max(slowest, cost.sample_seconds)
-        if cost.mixing_seconds and read_json(store.mixing(keys["samples"])) is None:
-            seconds = cost.mixing_seconds * min(keys["samples"] / SAMPLES_FOR_FULL_CHECK, 1)
+        if cost.mixing_seconds and read_json(store.mixing(keys["samples"], cost)) is None:
+            seconds = cost.mixing_seconds * min(keys["samples"] / cost.mixing_samples, 1)
             shared.append(Task(name, "mixing", 0, 1, seconds, memory))
         for gap in store.ranges(keys["samples"])[1]:
             size, needed = keys["samples_per_job"], memory + 2 * MOST_RANGE_BYTES

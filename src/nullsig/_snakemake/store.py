@@ -15,8 +15,6 @@ if TYPE_CHECKING:
     from nullsig.config.options import AnalysisOptions
     from nullsig.statistics.accumulator import Batch
 
-SAMPLES_FOR_FULL_CHECK = 200
-
 
 class Cost(NamedTuple):
     """As measured while the dataset was prepared."""
@@ -26,7 +24,7 @@ class Cost(NamedTuple):
     sample_bytes: float
     """What is kept of it."""
     mixing_seconds: float
-    """In a run of `SAMPLES_FOR_FULL_CHECK` or more: a later run may ask for another number."""
+    """For the full check, which a run of `mixing_samples` or more has."""
     memory_bytes: float
     """Of the whole process."""
     itemsets: float
@@ -34,6 +32,7 @@ class Cost(NamedTuple):
     """The numbers measured on each sample."""
     comparison_seconds: float = 0
     comparison_samples: int = 0
+    mixing_samples: int = 1
 
     @property
     def pace(self) -> Pace:
@@ -107,14 +106,15 @@ class WorkStore:
                 batch = drawn.batches[key]
             yield batch
 
-    def mixing(self, samples: int) -> Path:
-        return self.folder / f"mixing-{samples}.json"
+    def mixing(self, samples: int, cost: Cost) -> Path:
+        return self.folder / f"mixing-{min(samples, cost.mixing_samples)}.json"
 
-    def traces(self, analysis: "Analysis") -> "Traces":
+    def traces(self, analysis: "Analysis", cost: Cost) -> "Traces":
         """The chains of the mixing check, followed now unless they are saved."""
         from nullsig.analysis.mixing import Checkpoint
 
-        stored: dict[str, Any] | None = read_json(file := self.mixing(analysis.options.samples))
+        file = self.mixing(analysis.options.samples, cost)
+        stored: dict[str, Any] | None = read_json(file)
         if stored is None:
             stored = analysis.trace_chains()
             write_json(file, stored)

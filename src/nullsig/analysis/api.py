@@ -375,7 +375,8 @@ def _options(keys: dict[str, Any], tails: int = 2) -> tuple[AnalysisOptions, dic
     own = {key: keys[key] for key in AnalysisOptions.model_fields if key in keys}
     options = AnalysisOptions.parse(own | {"statistics": names})
     if tails / (options.samples + 1) > options.alpha:
-        message = f"With {options.samples} samples no p-value can reach alpha = {options.alpha:g}."
+        which = "p-value" if 1 / (options.samples + 1) > options.alpha else "two-sided p-value"
+        message = f"With {options.samples} samples no {which} can reach alpha = {options.alpha:g}."
         warnings.warn(message, stacklevel=4)
     return options, functions
 

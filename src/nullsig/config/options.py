@@ -199,12 +199,12 @@ class SamplingOptions(Options):
     """The same seed gives the same samples, on any number of cores."""
 
     swap_rounds: Whole | None = Field(None, ge=1, le=10**9)
-    """Rounds of swaps for each sample, made odd. By default it is chosen from the margins."""
+    """Rounds of swaps for each sample, made odd. By default pilot runs choose it."""
 
 
 class InferenceOptions(SamplingOptions):
     samples: Whole = Field(999, ge=1, le=10_000_000)
-    """Randomised datasets for each null. The smallest possible p-value is 2 / (samples + 1)."""
+    """Randomised datasets for each null. The smallest two-sided p-value is 2 / (samples + 1)."""
 
     comparison_samples: Whole = Field(99, ge=1, le=10_000_000)
     """The same for the nulls that are only shown beside the verdict's. At most `samples`."""

@@ -151,7 +151,7 @@ def _fill_case(domain: str, form: str, loops: str = "") -> Case:
             return _with(cells, domain=domain, **{form: value})
         return as_dataset(plain(), domain, kind.network, kind.self_loops or None)
 
-    statistic = "weighted_clustering" if kind.network else "covariation"
+    statistic = "weighted_clustering, modularity" if kind.network else "covariation"
     return Case(
         f"{kind}, with zeros{granted}", draw, partial(_test_weights, "swap_fill", statistic)
     )
@@ -225,7 +225,7 @@ def _test_single_counts(data: Dataset, keys: dict[str, int]) -> Iterator[Outcome
 def _test_weights(
     null: str, statistic: str, data: Dataset, keys: dict[str, Any]
 ) -> Iterator[Outcome]:
-    options = AnalysisOptions.parse(keys | {"nulls": [null], "statistics": [statistic]})
+    options = AnalysisOptions.parse(keys | {"nulls": [null], "statistics": statistic.split(", ")})
     result = run_analysis(Analysis(data, options, verdict=False), workers=1)
     yield Outcome(null, statistic, True, result.pvalues.p_adjusted.min())
     if result.cells is not None:

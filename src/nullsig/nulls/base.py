@@ -102,7 +102,7 @@ class ChainNull(Null):
         """A chain with buffers of its own, whose runs all begin at `start`."""
 
     def default_rounds(self) -> int:
-        """The length of a run. It may depend on the constraints, and never on the data's cells."""
+        """The length of a run. On data from the null it must depend on the constraints alone."""
         return DEFAULT_ROUNDS
 
     def draw(self, index: int) -> Cells:

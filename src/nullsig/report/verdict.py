@@ -31,6 +31,7 @@ SEPARATE_PARTS = (
     "samples too, so that split may not have been tested. `domain: binary` tests it."
 )
 POOLED_GROUPS = "Rows from unlike groups can give this too. `strata` looks beyond known groups."
+UNSEEN_CAUSE = "Pooled groups, repeated records or an unrecorded common cause can give this too."
 OUTLIERS = "Weights with a long tail have some heavy {} even where they form no pattern."
 SEVERAL_CHANCES = (
     "This is weak evidence. Itemsets, pairs and sets are tested separately, and each of them "
@@ -80,7 +81,7 @@ def verdict_of(summary: Summary) -> Verdict:
         size += f"; |z| = {z_text(abs(best.z))}" if is_count else f"; {title}: z = {z_text(best.z)}"
     if summary.grants_no_association and (plain or _flagged_patterns(summary)):
         test = _dependence(summary, bool(plain), size)
-        named = dependencies(summary)
+        named, details = dependencies(summary), [*details, UNSEEN_CAUSE]
         return Verdict(
             "found", [named or test, *pairs], warnings, details, test if named else "", best
         )

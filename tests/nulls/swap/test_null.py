@@ -1,6 +1,8 @@
 import tracemalloc
+from functools import partial
 
 import igraph
+import networkx as nx
 import numpy as np
 import pytest
 from scipy import sparse
@@ -11,9 +13,9 @@ from nullsig.config.options import SamplingOptions
 from nullsig.data.cells import Kind
 from nullsig.errors import BudgetError, ConfigError
 from nullsig.io.memory import as_dataset
-from nullsig.nulls.swap.chains import chain_from
+from nullsig.nulls.swap.chains import chain_from, chain_within
 from nullsig.nulls.swap.null import SwapNull
-from nullsig.nulls.swap.rounds import choose_rounds, concentrated_start
+from nullsig.nulls.swap.rounds import choose_rounds, concentrated_start, lengthened_for
 from tests.oracles.states import margins
 
 FEED_FORWARD_LOOP = "030T"
@@ -161,3 +163,21 @@ def test_triangles_in_the_karate_club_equal_those_of_rewiring(real_data):
 def test_the_number_of_samples_must_be_a_count(n):
     with pytest.raises(ConfigError, match="n must be a whole number"):
         nullsig.swap_samples(np.eye(3), n)
+
+
+def test_a_dense_core_has_dissolved_at_the_default_rounds():
+    graph = nx.disjoint_union_all([nx.complete_graph(5)] * 1200 + [nx.complete_graph(100)])
+
+    def core_links(**keys):
+        return [each[-100:, -100:].nnz / 2 for each in nullsig.swap_samples(graph, 10, **keys)]
+
+    settled = core_links(swap_rounds=301)
+    assert np.mean(core_links()) == pytest.approx(np.mean(settled), abs=2 * np.std(settled))
+    assert np.mean(core_links(swap_rounds=17)) > np.mean(settled) + 10 * np.std(settled)
+
+
+def test_large_data_from_the_null_gets_the_rounds_of_its_totals():
+    graph = nx.barabasi_albert_graph(4000, 2, seed=1)
+    for sample in nullsig.swap_samples(graph, 10, swap_rounds=199):
+        data = as_dataset(sample, network="undirected")
+        assert lengthened_for(data.cells, partial(chain_within, data.constraints), 3) == 3

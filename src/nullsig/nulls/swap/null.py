@@ -6,7 +6,7 @@ from nullsig.data.dataset import Dataset
 from nullsig.models.cell_model import CellModel, check_sample_size
 from nullsig.nulls.base import Chain, ChainNull
 from nullsig.nulls.swap.chains import chain_within
-from nullsig.nulls.swap.rounds import choose_rounds
+from nullsig.nulls.swap.rounds import choose_rounds, lengthened_for
 
 ZEROS_REFUTE = (
     " Such samples never have zeros where the totals allow more, and this data does, so it differs "
@@ -46,7 +46,8 @@ class SwapNull(UniformNull):
         return chain_within(self.data.constraints, start)
 
     def default_rounds(self) -> int:
-        return choose_rounds(self.model, self.data.constraints)
+        rounds = choose_rounds(self.model, self.data.constraints)
+        return lengthened_for(self.data.cells, self.chain_from, rounds)
 
     @property
     def assumes(self) -> str:

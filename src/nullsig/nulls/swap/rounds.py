@@ -1,8 +1,12 @@
-"""The default length of a run, chosen by pilot runs that see only the constraints."""
+"""The default length of a run, chosen by pilot runs that see only the constraints.
+
+Only data that the null is sure to reject gets longer runs, so the choice cannot bias a test.
+"""
 
 import math
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,6 +32,8 @@ LEAST_MOVED_SHARE = 0.1
 PILOT_CELLS = 100_000
 MOST_PILOTS = 50
 
+FAR_FROM_NULL, STILL_DRIFTING = 7, 3.5
+
 STANDARD_ERRORS = 3
 ROUNDING = 1e-9
 WEIGHTED_PILOT_CELLS = 1_000_000
@@ -44,17 +50,62 @@ def choose_rounds(model: CellModel, constraints: Constraints) -> int:
 
 
 def _short_run(start: Cells, chain_from: Callable[[Cells], Chain], free_cells: float) -> int | None:
-    """The shortest run in half of which a pilot moves nearly as far as in the longest."""
+    """The shortest run in half of which a pilot moves nearly as far as in the longest.
+
+    A cell counts by the product of its totals, since those between heavy lines move last.
+    """
     stream, table, done, moved = named_stream(0, "pilot swaps"), start, 1, []
+    row_sums, column_sums = _line_sums(start)
+
+    def weighted(cells: Cells) -> Cells:
+        return cells._replace(
+            values=row_sums.repeat(np.diff(cells.indptr)) * column_sums[cells.indices]
+        )
+
     for rounds in (*(each // 2 + 1 for each in SHORT_RUNS), SHORT_RUNS[-1]):
         # A run ends on the side on which the next begins, so that round counts once.
         table, done = chain_from(table).run(stream, rounds - done + 1), rounds
-        moved.append(share_moved(start, table) * len(start.indices))
+        moved.append(share_moved(weighted(start), weighted(table)))
+    if share_moved(start, table) * len(start.indices) < LEAST_MOVED_SHARE * free_cells:
+        return None
     *halfway, at_end = moved
-    least = max(SETTLED_SHARE_IF_SHORT * at_end, LEAST_MOVED_SHARE * free_cells)
-    return next(
-        (rounds for rounds, own in zip(SHORT_RUNS, halfway, strict=True) if own >= least), None
-    )
+    are_settled = [each >= SETTLED_SHARE_IF_SHORT * at_end for each in halfway]
+    return next(compress(SHORT_RUNS, are_settled), None)
+
+
+def lengthened_for(data: Cells, chain_from: Callable[[Cells], Chain], rounds: int) -> int:
+    """Double the rounds while a dense core, or a lack of one, outlasts the two runs to a sample.
+
+    Such a core dissolves far more slowly than a typical matrix changes. Data from the null is
+    `FAR_FROM_NULL` standard deviations from its own successor less than once in a million times.
+    """
+    if data.values is not None or len(data.indices) < LARGE_CELLS:
+        return rounds
+    stream = named_stream(0, "swaps from the data")
+    table = chain_from(data).run(stream, 2 * rounds - 1)
+    (before, _), (now, deviation) = _hub_affinity(data), _hub_affinity(table)
+    if abs(now - before) <= FAR_FROM_NULL * deviation:
+        return rounds
+    while rounds < MOST_ROUNDS:
+        table = chain_from(table).run(stream, 2 * rounds - 1)
+        before, (now, deviation) = now, _hub_affinity(table)
+        if abs(now - before) <= STILL_DRIFTING * deviation:
+            break
+        rounds = 2 * rounds - 1
+    return rounds
+
+
+def _hub_affinity(cells: Cells) -> tuple[float, float]:
+    """How much heavy rows meet heavy columns, and a bound on its deviation under the null."""
+    matrix, sums = cells.to_csr(), _line_sums(cells)
+    a, b = (np.log1p(each) - np.average(np.log1p(each), weights=each) for each in sums)
+    is_symmetric = np.array_equal(*sums)
+    return a @ (matrix @ b), math.sqrt((1 + is_symmetric) * (a**2 @ (matrix @ b**2)))
+
+
+def _line_sums(cells: Cells) -> tuple[NDArray, NDArray]:
+    columns = np.bincount(cells.indices, minlength=cells.n_columns)
+    return np.diff(cells.indptr).astype(np.float64), columns.astype(np.float64)
 
 
 def first_settled(settled: Iterator[bool]) -> int:
