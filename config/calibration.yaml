@@ -2,5 +2,5 @@
 seed: 1
 calibration:
   trials: 500
-  power_trials: 100
+  power_trials: 20
   samples: 119

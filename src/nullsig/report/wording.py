@@ -46,6 +46,8 @@ def rounded_apart(row: Row) -> tuple[str, str]:
     digits = min(max(2, math.ceil(0.7 - math.log10(max(gap, 1e-9)))), 9)
     is_count = float(row.observed).is_integer() and row.null_mean >= 5
     expected = round(row.null_mean) if is_count and gap > 0.3 else row.null_mean
+    if digits > 3 and abs(row.observed) >= 1e6:
+        return number(row.observed), number(expected)
     return rough(row.observed, digits), rough(expected, digits)
 
 
