@@ -23,6 +23,10 @@ def significance(data, keys):
     nullsig.significance(data, null=None, samples=SAMPLES, **keys)
 
 
+def analysis(data, keys):
+    nullsig.analyse(data, samples=SAMPLES, **keys)
+
+
 def patterns(data, keys):
     nullsig.find_patterns(data, samples=SAMPLES, **keys)
     nullsig.significance(data, null="maxent", samples=SAMPLES, **keys)
@@ -82,6 +86,18 @@ PIPELINE = {
         inputs.weighted_network, 600, UNDIRECTED, measuring("chi2", "triangles"), significance
     ),
     "records": Feature(inputs.records, 10_000, RECORDS, MODELS, models),
+    "granted": Feature(
+        inputs.panels, 10_000, MATRIX | {"strata": "region", "missing": "NA"}, {}, analysis
+    ),
+    "known": Feature(
+        inputs.baskets_with_a_known_pair, 10_000, BASKETS | {"known": "tea,jam"}, {}, analysis
+    ),
+    "webs": Feature(inputs.counts, 1500, MATRIX, measuring("wnodf", "h2", "modularity"), analysis),
+    "backbone": Feature(inputs.weighted_network, 600, UNDIRECTED, {"control": "fdr"}, analysis),
+    "signed": Feature(inputs.residuals, 2000, MATRIX | {"domain": "signed"}, {}, analysis),
+    "associations": Feature(
+        inputs.records, 10_000, RECORDS, {"tests": ["A ~ E | C + D"]}, analysis
+    ),
     "text": Feature(inputs.documents, 8000, {"text_column": "abstract"}, {}, patterns),
     "long": Feature(inputs.long_table, 10_000, LONG, {"min_support": 0.002}, patterns),
     "own": Feature(inputs.baskets, 10_000, BASKETS, measuring(f"{OWN_FILE}:overlap"), significance),

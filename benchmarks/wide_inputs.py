@@ -38,6 +38,15 @@ def baskets(path, size):
     write_rows(path, shopping(size), lambda item: f"sku{item}", ",")
 
 
+def baskets_with_a_known_pair(path, size):
+    baskets(path, size)
+    lines = path.read_text().splitlines()
+    extras = np.random.default_rng(SEED).choice(["tea,jam,", "tea,", "jam,", *[""] * 7], len(lines))
+    path.write_text(
+        "".join(f"{extra}{line}\n" for extra, line in zip(extras, lines, strict=True) if line)
+    )
+
+
 def long_table(path, size):
     rows, items = shopping(size).nonzero()
     lines = pd.DataFrame({"order": rows, "product": items}).sample(frac=1, random_state=SEED)
@@ -60,6 +69,20 @@ def species(path, size):
     widths = rng.lognormal(-2.5, 0.8, len(niches))
     chances = 0.8 * np.exp(-(((sites - niches) / widths) ** 2))
     write_matrix(path, (rng.random(chances.shape) < chances).astype(int))
+
+
+def panels(path, size):
+    """Species in five regions, in each of which a tenth of them were not looked for."""
+    species(path, size)
+    table = pd.read_csv(path, index_col=0).astype(object)
+    regions = np.arange(len(table)) % 5
+    is_missing = regions[:, None] == np.arange(table.shape[1]) % 10
+    table.mask(is_missing, "NA").copy().assign(region=[f"r{each}" for each in regions]).to_csv(path)
+
+
+def residuals(path, size):
+    rng, side = np.random.default_rng(SEED), round((size / 4) ** 0.5)
+    write_matrix(path, rng.standard_t(4, (4 * side, side)).round(3))
 
 
 def counts(path, size):
