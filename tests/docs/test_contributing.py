@@ -34,7 +34,7 @@ def test_the_three_examples_reach_the_report(tmp_path):
     assert (row.null, row.observed, row.verdict) == ("reordered", 10, "higher")
     assert row.null_sd == pytest.approx(hypergeom(20, 10, 10).std(), rel=0.1)
     page = (tmp_path / "results/report.html").read_text("utf-8")
-    assert "Every order of the rows" in page.partition("<blockquote>")[2]
+    assert "null, every order of the rows" in page.partition("<blockquote>")[2]
     assert "More structure than the contents of the rows explain" in page
     assert "Did the reordered chain mix?" in page
     for table in ("pairs", "itemsets"):
