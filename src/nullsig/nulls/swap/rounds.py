@@ -62,10 +62,11 @@ def _short_run(start: Cells, chain_from: Callable[[Cells], Chain], free_cells: f
             values=row_sums.repeat(np.diff(cells.indptr)) * column_sums[cells.indices]
         )
 
+    weighted_start = weighted(start)
     for rounds in (*(each // 2 + 1 for each in SHORT_RUNS), SHORT_RUNS[-1]):
         # A run ends on the side on which the next begins, so that round counts once.
         table, done = chain_from(table).run(stream, rounds - done + 1), rounds
-        moved.append(share_moved(weighted(start), weighted(table)))
+        moved.append(share_moved(weighted_start, weighted(table)))
     if share_moved(start, table) * len(start.indices) < LEAST_MOVED_SHARE * free_cells:
         return None
     *halfway, at_end = moved
