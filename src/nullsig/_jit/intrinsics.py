@@ -85,16 +85,22 @@ def _call(builder: Any, name: str, result: Any, argument: Any) -> Any:
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), [argument])
 
 
-@intrinsic
-def lanes_at_least(_typing: Any, array: Any, start: Any, least: Any) -> Any:
-    """Set bit i where `array[start + i] >= least`, for one chunk."""
+def _lanes_where(comparison: str) -> Any:
+    """Set bit i where `array[start + i]` compares so with `value`, for one chunk."""
 
-    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        chunk = builder.load(vector_at(context, builder, array, args[0], args[1], CHUNK), align=4)
-        lanes = builder.icmp_unsigned(">=", chunk, repeat(builder, args[2]))
-        return builder.zext(builder.bitcast(lanes, ir.IntType(CHUNK)), _I64)
+    def typed(_typing: Any, array: Any, start: Any, value: Any) -> Any:
+        def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            address = vector_at(context, builder, array, args[0], args[1], CHUNK)
+            chunk = builder.load(address, align=4)
+            lanes = builder.icmp_unsigned(comparison, chunk, repeat(builder, args[2]))
+            return builder.zext(builder.bitcast(lanes, ir.IntType(CHUNK)), _I64)
 
-    return types.int64(array, types.int64, types.uint32), build
+        return types.int64(array, types.int64, types.uint32), build
+
+    return intrinsic(typed)
+
+
+lanes_at_least, lanes_equal = _lanes_where(">="), _lanes_where("==")
 
 
 @intrinsic

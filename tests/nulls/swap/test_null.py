@@ -165,15 +165,18 @@ def test_the_number_of_samples_must_be_a_count(n):
         nullsig.swap_samples(np.eye(3), n)
 
 
-def test_a_dense_core_has_dissolved_at_the_default_rounds():
+@pytest.mark.parametrize(("self_loops", "too_few"), [(False, 1), (True, 17)])
+def test_a_dense_core_has_dissolved_at_the_default_rounds(self_loops, too_few):
+    """With self-loops the chain trades, and without them it switches."""
     graph = nx.disjoint_union_all([nx.complete_graph(5)] * 1200 + [nx.complete_graph(100)])
 
     def core_links(**keys):
-        return [each[-100:, -100:].nnz / 2 for each in nullsig.swap_samples(graph, 10, **keys)]
+        samples = nullsig.swap_samples(graph, 10, self_loops=self_loops, **keys)
+        return [each[-100:, -100:].nnz / 2 for each in samples]
 
     settled = core_links(swap_rounds=301)
     assert np.mean(core_links()) == pytest.approx(np.mean(settled), abs=2 * np.std(settled))
-    assert np.mean(core_links(swap_rounds=17)) > np.mean(settled) + 10 * np.std(settled)
+    assert np.mean(core_links(swap_rounds=too_few)) > np.mean(settled) + 10 * np.std(settled)
 
 
 def test_large_data_from_the_null_gets_the_rounds_of_its_totals():

@@ -13,6 +13,7 @@ from nullsig.nulls.swap.curveball import CurveballChain
 from nullsig.nulls.swap.limits import NO_LIMITS, Limits, split_columns
 from nullsig.nulls.swap.loops import MOST_CELLS, LoopChain
 from nullsig.nulls.swap.small_table import WordChain
+from nullsig.nulls.swap.switches import SwitchChain, suits_switches
 from nullsig.nulls.swap.undirected import UndirectedChain
 from nullsig.nulls.swap.weighted import WeightedChain
 
@@ -30,6 +31,8 @@ def chain_from(start: Cells, kind: Kind, limits: Limits = NO_LIMITS) -> Chain:
 
 
 def chain_within(constraints: Constraints, start: Cells) -> Chain:
+    if suits_switches(constraints):
+        return SwitchChain(start, constraints)
     trades_leave_gaps = constraints.fixed or (constraints.strata and constraints.kind.network)
     if trades_leave_gaps and math.prod(constraints.shape) <= MOST_CELLS:
         return LoopChain(start, constraints, partial(trades_within, constraints))

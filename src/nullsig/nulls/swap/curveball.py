@@ -45,7 +45,7 @@ class CurveballChain:
         no_diagonal = kind.no_diagonal
         self.rows = _side(row_sums, start.n_columns - no_diagonal, kind, limits.row_strata)
         self.columns = _side(column_sums, start.n_rows - no_diagonal, kind, _column_strata(limits))
-        self.trios = _trios(row_sums, column_sums) if no_diagonal else None
+        self.trios = find_trios(row_sums, column_sums) if no_diagonal else None
         if self.trios is not None and not limits.are_none:
             self.trios = self.trios[:0]
         self.limits: tuple[TradeLimits | None, TradeLimits | None] = None, None
@@ -84,7 +84,7 @@ def _side(sums: NDArray, length: int, kind: Kind, strata: NDArray | None) -> Tra
     return TradingSide(indptr, traders(sums, length, bool(kind.network), strata))
 
 
-def _trios(out_degrees: NDArray, in_degrees: NDArray) -> Index:
+def find_trios(out_degrees: NDArray, in_degrees: NDArray) -> Index:
     """The sets of exactly three nodes with equal degrees, one in each row.
 
     Trades reach every network except that they cannot turn a 3-cycle that all of them contain.
@@ -114,10 +114,10 @@ def _run(
     _round(stream, columns, start, rows, by_row, trios, work, column_limits)
     for _ in range(rounds // 2):
         if trios is not None:
-            _turn_cycles(stream, trios, rows.indptr, by_row)
+            turn_cycles(stream, trios, rows.indptr, by_row)
         _round(stream, rows, by_row, columns, by_column, trios, work, row_limits)
         if trios is not None:
-            _turn_cycles(stream, trios, columns.indptr, by_column)
+            turn_cycles(stream, trios, columns.indptr, by_column)
         _round(stream, columns, by_column, rows, by_row, trios, work, column_limits)
 
 
@@ -205,7 +205,7 @@ def _enter(target: Index, cursor: Index, line: int | np.uint32, crossing: np.uin
 
 
 @subroutine
-def _turn_cycles(stream: Stream, trios: Index, indptr: Index, ones: Index) -> None:
+def turn_cycles(stream: Stream, trios: Index, indptr: Index, ones: Index) -> None:
     """On the toss of a coin, reverse each trio whose only arcs among themselves form a cycle."""
     for trio in range(len(trios)):
         a, b, c = trios[trio, 0], trios[trio, 1], trios[trio, 2]

@@ -6,7 +6,6 @@ Only data that the null is sure to reject gets longer runs, so the choice cannot
 import math
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,10 +18,11 @@ from nullsig.models.cell_model import CellModel, pilot_sample
 from nullsig.nulls.base import Chain
 from nullsig.nulls.swap.chains import chain_within
 from nullsig.nulls.swap.distance import share_moved
+from nullsig.nulls.swap.switches import LARGE_CELLS
 
-# Counts of itemsets and triangles settle later than distance: after about 32 rounds on ca-GrQc and
-# 48 on Retail. Two runs lie between the data and a sample. Small data can afford a wide margin.
-SHORT_RUNS, LARGE_CELLS, SETTLED_SHARE_IF_SHORT = (17, 25, 33), 10_000, 0.945
+# Counts of itemsets and triangles settle later than distance, but two runs lie between the data
+# and a sample. Small data can afford a wide margin.
+SHORT_RUNS, SETTLED_SHARE_IF_SHORT = (5, 7, 9, 13, 17, 25, 33), 0.945
 FEWEST_ROUNDS = 49
 MOST_ROUNDS = 3073
 FIRST_HALF = FEWEST_ROUNDS // 2 + 1
@@ -32,7 +32,7 @@ LEAST_MOVED_SHARE = 0.1
 PILOT_CELLS = 100_000
 MOST_PILOTS = 50
 
-FAR_FROM_NULL, STILL_DRIFTING = 7, 3.5
+FAR_FROM_NULL, STILL_DRIFTING = 7, 2
 
 STANDARD_ERRORS = 3
 ROUNDING = 1e-9
@@ -54,24 +54,22 @@ def _short_run(start: Cells, chain_from: Callable[[Cells], Chain], free_cells: f
 
     A cell counts by the product of its totals, since those between heavy lines move last.
     """
-    stream, table, done, moved = named_stream(0, "pilot swaps"), start, 1, []
+    stream, chain = named_stream(0, "pilot swaps"), chain_from(start)
     row_sums, column_sums = _line_sums(start)
 
     def weighted(cells: Cells) -> Cells:
-        return cells._replace(
-            values=row_sums.repeat(np.diff(cells.indptr)) * column_sums[cells.indices]
-        )
+        of_row = row_sums.repeat(np.diff(cells.indptr))
+        return cells._replace(values=of_row * column_sums[cells.indices])
 
-    weighted_start = weighted(start)
-    for rounds in (*(each // 2 + 1 for each in SHORT_RUNS), SHORT_RUNS[-1]):
-        # A run ends on the side on which the next begins, so that round counts once.
-        table, done = chain_from(table).run(stream, rounds - done + 1), rounds
-        moved.append(share_moved(weighted_start, weighted(table)))
-    if share_moved(start, table) * len(start.indices) < LEAST_MOVED_SHARE * free_cells:
+    end = chain.run(stream, SHORT_RUNS[-1])
+    if share_moved(start, end) * len(start.indices) < LEAST_MOVED_SHARE * free_cells:
         return None
-    *halfway, at_end = moved
-    are_settled = [each >= SETTLED_SHARE_IF_SHORT * at_end for each in halfway]
-    return next(compress(SHORT_RUNS, are_settled), None)
+    moved = partial(share_moved, weighted(start))
+    enough = SETTLED_SHARE_IF_SHORT * moved(weighted(end))
+    for rounds in SHORT_RUNS:
+        if moved(weighted(chain.run(stream, rounds // 2 + 1))) >= enough:
+            return rounds
+    return None
 
 
 def lengthened_for(data: Cells, chain_from: Callable[[Cells], Chain], rounds: int) -> int:
