@@ -22,7 +22,7 @@ from nullsig.nulls.swap.switches import LARGE_CELLS
 
 # Counts of itemsets and triangles settle later than distance, but two runs lie between the data
 # and a sample. Small data can afford a wide margin.
-SHORT_RUNS, SETTLED_SHARE_IF_SHORT = (5, 7, 9, 13, 17, 25, 33), 0.945
+SHORT_RUNS, SETTLED_SHARE_IF_SHORT = (7, 9, 13, 17, 25, 33), 0.945
 FEWEST_ROUNDS = 49
 MOST_ROUNDS = 3073
 FIRST_HALF = FEWEST_ROUNDS // 2 + 1
@@ -32,7 +32,7 @@ LEAST_MOVED_SHARE = 0.1
 PILOT_CELLS = 100_000
 MOST_PILOTS = 50
 
-FAR_FROM_NULL, STILL_DRIFTING = 7, 2
+FAR_FROM_NULL, STILL_DRIFTING = 7, 3.5
 
 STANDARD_ERRORS = 3
 ROUNDING = 1e-9
@@ -85,13 +85,16 @@ def lengthened_for(data: Cells, chain_from: Callable[[Cells], Chain], rounds: in
     (before, _), (now, deviation) = _hub_affinity(data), _hub_affinity(table)
     if abs(now - before) <= FAR_FROM_NULL * deviation:
         return rounds
-    while rounds < MOST_ROUNDS:
+    safe = rounds
+    while safe < MOST_ROUNDS:
         table = chain_from(table).run(stream, 2 * rounds - 1)
         before, (now, deviation) = now, _hub_affinity(table)
         if abs(now - before) <= STILL_DRIFTING * deviation:
             break
         rounds = 2 * rounds - 1
-    return rounds
+        # The last of a slow drift hides in the noise, so it gets as long again.
+        safe = 2 * rounds - 1
+    return safe
 
 
 def _hub_affinity(cells: Cells) -> tuple[float, float]:
