@@ -61,6 +61,12 @@ SHAPES = {
     "bitsets": (lambda rng: dense(rng, 700, 30, 11), 3, [BITSETS, BITSETS]),
     "merged": (lambda rng: sparse(rng, 3000, 9, 5), 2, [BITSETS, BITSETS]),
     "wide lists": (lambda rng: sparse(rng, 600, 900, 2), 1, [LISTS, WORDS]),
+    "rows as bits": (lambda rng: sparse(rng, 260, 1300, 16), 2, [LISTS, WORDS]),
+    "rows as bits, past the counter's limit": (
+        lambda rng: blocks(rng, 40, lambda rng: sparse(rng, 66, 7, 4.5)),
+        17,
+        [LISTS, WORDS],
+    ),
     "equal columns": (
         lambda rng: sparse(rng, 300, 100, 2)[:, rng.integers(100, size=400)],
         1,

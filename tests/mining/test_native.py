@@ -5,6 +5,7 @@ from unittest.mock import Mock
 
 import numpy as np
 import pytest
+from scipy.linalg import block_diag
 
 import nullsig
 from nullsig.config.budget import Budget
@@ -12,7 +13,7 @@ from nullsig.io.memory import as_dataset
 from nullsig.mining import miners as native
 from nullsig.mining.miners import collect_native, count_native
 from nullsig.mining.search import resume
-from nullsig.mining.workspace import BITSETS, TABLE
+from nullsig.mining.workspace import BITSETS, LISTS, TABLE
 from tests.mining.tables import (
     SHAPES,
     all_but_one,
@@ -57,13 +58,14 @@ def test_pausing_at_every_step_changes_nothing(shape, monkeypatch):
     rng = np.random.default_rng(0)
     cells = from_rows(shuffled_rows(make(rng), rng))
     unpaused = collect_native(cells, min_count, Budget())
-    stacks, merged = set(), set()
+    stacks, merged, has_bits = set(), set(), set()
 
     def resume_and_look(indptr, indices, work):
         resume(indptr, indices, work)
         state = work.state[0]
         stack = tuple(work.frames["form"][: state["depth"] + 1])
         stacks.add(stack)
+        has_bits.add(LISTS in stack and work.frames["row_bits"][stack.index(LISTS)] > 0)
         merged.add(BITSETS in stack and work.slots.shifts[: state["width"]].any())
 
     monkeypatch.setattr(native, "FUEL", 1)
@@ -74,6 +76,15 @@ def test_pausing_at_every_step_changes_nothing(shape, monkeypatch):
     # A change to `choose_form` must not quietly leave a path untested.
     assert (TABLE, *forms) in stacks
     assert any(merged) == ("merged" in shape)
+    assert any(has_bits) or "as bits" not in shape
+
+
+@pytest.mark.parametrize("min_count", [1, 2, 3, 7, 8, 15, 16, 17, 63, 64])
+def test_small_children_of_a_wide_frame_at_every_count(min_count):
+    """Each block's own full column has from 1 to 66 rows, and its other columns a few less."""
+    rng = np.random.default_rng(min_count)
+    tables = [np.c_[rng.random((n, 4)) < 0.93, np.ones(n)] for n in [*range(1, 67), *[64] * 50]]
+    assert_exact(block_diag(*tables) > 0, min_count, rng)
 
 
 def test_a_listing_of_many_batches():

@@ -85,14 +85,14 @@ def _call(builder: Any, name: str, result: Any, argument: Any) -> Any:
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), [argument])
 
 
-def _lanes_where(comparison: str) -> Any:
-    """Set bit i where `array[start + i]` compares so with `value`, for one chunk."""
+def _lanes_where(holds: Callable[[Any, Any, Any], Any]) -> Any:
+    """Set bit i where this holds of `array[start + i]` and `value`, for one chunk."""
 
     def typed(_typing: Any, array: Any, start: Any, value: Any) -> Any:
         def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
             address = vector_at(context, builder, array, args[0], args[1], CHUNK)
             chunk = builder.load(address, align=4)
-            lanes = builder.icmp_unsigned(comparison, chunk, repeat(builder, args[2]))
+            lanes = holds(builder, chunk, repeat(builder, args[2]))
             return builder.zext(builder.bitcast(lanes, ir.IntType(CHUNK)), _I64)
 
         return types.int64(array, types.int64, types.uint32), build
@@ -100,7 +100,11 @@ def _lanes_where(comparison: str) -> Any:
     return intrinsic(typed)
 
 
-lanes_at_least, lanes_equal = _lanes_where(">="), _lanes_where("==")
+lanes_at_least = _lanes_where(lambda builder, a, b: builder.icmp_unsigned(">=", a, b))
+lanes_equal = _lanes_where(lambda builder, a, b: builder.icmp_unsigned("==", a, b))
+lanes_sharing_a_bit = _lanes_where(
+    lambda builder, a, b: builder.icmp_unsigned("!=", builder.and_(a, b), a.type(None))
+)
 
 
 @intrinsic

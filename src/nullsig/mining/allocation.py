@@ -8,7 +8,9 @@ from numpy.typing import NDArray
 from nullsig._jit.intrinsics import BLOCK, CHUNK
 from nullsig.data.cells import Cells
 from nullsig.mining.itemsets import Meter
+from nullsig.mining.lists import CELLS_AT_ONCE
 from nullsig.mining.packing import MERGE_PADDING
+from nullsig.mining.row_bits import FEW_ROWS
 from nullsig.mining.workspace import (
     FRAME,
     NOTE_BITS,
@@ -21,7 +23,11 @@ from nullsig.mining.workspace import (
 )
 
 FIRST_SLOTS = 256
-U32, U64, I64 = np.dtype(np.uint32), np.dtype(np.uint64), np.dtype(np.int64)
+U8, U32, U64, I64 = map(np.dtype, (np.uint8, np.uint32, np.uint64, np.int64))
+
+# glibc keeps freed memory up to twice the largest block that it has seen freed, if that is under
+# 32 MiB. After this untouched one, a search reuses the last one's pages instead of faulting anew.
+np.empty(31 * 2**20, U8)
 
 
 def allocate(cells: Cells, min_count: int, batch: int, meter: Meter) -> Workspace:
@@ -40,11 +46,16 @@ def allocate(cells: Cells, min_count: int, batch: int, meter: Meter) -> Workspac
         frames=empty(n_frames, FRAME),
         lists=empty(n_columns),
         scratch=Scratch(
-            items=empty(n_cells + CHUNK),
-            rows=empty(n_cells + CHUNK),
+            items=empty(n_cells + CELLS_AT_ONCE),
+            starts_row=empty(n_cells + 1, U8),
+            kept=empty(n_cells + 1, U64),
             by_item=empty(n_columns + CHUNK),
-            frequent=empty(n_frequent),
-            totals=empty(n_frequent),
+            frequent=empty(n_frequent + 1),
+            totals=empty(n_frequent + 1),
+            words=empty(n_frequent, U64),
+            row_starts=empty(FEW_ROWS, I64),
+            row_words=empty(FEW_ROWS),
+            common=empty(CHUNK),
             buckets=empty(n_rows),
             columns=empty(n_frequent),
             counts=empty(n_frequent),
@@ -74,9 +85,10 @@ def allocate(cells: Cells, min_count: int, batch: int, meter: Meter) -> Workspac
     )
     work.state["min_count"] = min_count
     # The table's one child is the root, in which every column is open.
-    work.frames[0] = (TABLE, 0, n_columns, n_columns, n_columns - 1, 0, n_columns, 0)
+    work.frames[0] = (TABLE, 0, n_columns, n_columns, n_columns - 1, 0, n_columns, 0, 0, 0)
     work.lists[:] = np.arange(n_columns, dtype=U32)
     work.scratch.by_item.fill(0)
+    work.scratch.starts_row.fill(0)
     work.slots.holders.fill(0)
     work.found.by_size.fill(0)
     return work

@@ -3,7 +3,7 @@
 from numpy import uint32, uint64
 from numpy.typing import NDArray
 
-from nullsig._jit import inline, subroutine
+from nullsig._jit import inline
 from nullsig._jit.intrinsics import intersect, signed
 from nullsig.mining.workspace import BITSETS, Found, Record, Slots, emit, has_slots, push
 
@@ -18,7 +18,7 @@ def start_bitsets(slots: Slots, frame: Record, counts: NDArray[uint32]) -> None:
     _stack_rivals(slots, frame, signed(0))
 
 
-@subroutine
+@inline
 def search_bitsets(state: Record, frames: NDArray, slots: Slots, found: Found) -> None:
     """Search until the BITSETS frames or the fuel run out.
 

@@ -10,35 +10,45 @@ from numpy import uint32, uint64
 from numpy.typing import NDArray
 
 from nullsig._jit import inline, subroutine
-from nullsig._jit.intrinsics import CHUNK, copy_chunk, fill_chunk, signed
-from nullsig.mining.workspace import Record, Scratch
+from nullsig._jit.intrinsics import (
+    CHUNK,
+    copy_chunk,
+    lanes_at_least,
+    lowest_bit,
+    prefetch,
+    signed,
+    unsigned,
+)
+from nullsig.mining.workspace import Record, Scratch, kept_cell
 
 NO_ROW = 2**32 - 1
+ROWS_AHEAD, CELLS_AT_ONCE = 12, 2 * CHUNK
 
 
 @inline
 def lists_length(n_items: int, n_rows: int, n_cells: int) -> int:
-    return 2 * n_items + 2 * n_cells + n_rows + 2 + CHUNK
+    return 2 * n_items + 2 * n_cells + n_rows + 2 + CELLS_AT_ONCE
 
 
 @inline
-def _layout(frame: Record, n_cells: int) -> tuple[int, int, int, int]:
+def _layout(frame: Record) -> tuple[int, int, int, int]:
     """Find the items' bounds, the items' rows, the rows' items and the rows' bounds."""
     item_bounds = frame.start + frame.n_items
     item_rows = item_bounds + frame.n_items + 1
-    return item_bounds, item_rows, item_rows + n_cells, item_rows + 2 * n_cells
+    return item_bounds, item_rows, item_rows + frame.n_cells, item_rows + 2 * frame.n_cells
 
 
 @inline
 def _first_row(lists: NDArray[uint32], frame: Record, item: int) -> uint64:
-    item_bounds, item_rows, _, _ = _layout(frame, 0)
+    item_bounds, item_rows, _, _ = _layout(frame)
     return uint64(item_rows + lists[uint64(item_bounds + item)])
 
 
 @inline
 def rule_out(lists: NDArray[uint32], frame: Record, item: int) -> None:
     """Note that an item's child would find nothing. Only that child reads the item's rows."""
-    lists[_first_row(lists, frame, item)] = NO_ROW
+    if item < frame.n_open:
+        lists[_first_row(lists, frame, item)] = NO_ROW
 
 
 @inline
@@ -46,12 +56,19 @@ def is_ruled_out(lists: NDArray[uint32], frame: Record) -> bool:
     return lists[_first_row(lists, frame, frame.cursor)] == NO_ROW
 
 
+@inline
+def rows_at_cursor(lists: NDArray[uint32], frame: Record) -> tuple[int, int]:
+    """Where the rows of the item at the frame's cursor are listed, and how many they are."""
+    item_bounds, item_rows, _, _ = _layout(frame)
+    first = signed(lists[uint64(item_bounds + frame.cursor)])
+    return item_rows + first, signed(lists[uint64(item_bounds + frame.cursor + 1)]) - first
+
+
 @subroutine
-def load_table(indptr: NDArray, indices: NDArray, items: NDArray, rows: NDArray) -> int:
-    """Lay out all cells of the input, and return their number."""
+def load_table(indptr: NDArray, indices: NDArray, items: NDArray, starts_row: NDArray) -> int:
+    """Lay out all cells of the input, and return their number. Empty rows come last."""
     for row in range(len(indptr) - 1):
-        for cell in range(indptr[row], indptr[row + 1], CHUNK):
-            fill_chunk(rows, cell, row)
+        starts_row[uint64(indptr[row])] = 1
     n_cells = indptr[len(indptr) - 1]
     for cell in range(n_cells):
         items[cell] = indices[cell]
@@ -61,20 +78,25 @@ def load_table(indptr: NDArray, indices: NDArray, items: NDArray, rows: NDArray)
 @inline
 def load_projection(lists: NDArray[uint32], frame: Record, scratch: Scratch) -> tuple[int, int]:
     """Lay out the rows of the item at the frame's cursor, and count those rows and their cells."""
-    n_stored = signed(lists[uint64(frame.start + 2 * frame.n_items)])
-    item_bounds, item_rows, row_items, row_bounds = _layout(frame, n_stored)
-    first = signed(lists[uint64(item_bounds + frame.cursor)])
-    n_rows = signed(lists[uint64(item_bounds + frame.cursor + 1)]) - first
+    _, _, row_items, row_bounds = _layout(frame)
+    first, n_rows = rows_at_cursor(lists, frame)
     n_cells = 0
     for row in range(n_rows):
-        bound = row_bounds + lists[uint64(item_rows + first + row)]
+        # In a large frame each row would miss the cache twice: for its bounds, and for its items.
+        near = lists[uint64(first + min(row + ROWS_AHEAD, n_rows - 1))]
+        prefetch(lists, row_bounds + lists[uint64(first + min(row + 3 * ROWS_AHEAD, n_rows - 1))])
+        ahead = row_items + lists[uint64(row_bounds + near)]
+        for offset in (0, CHUNK, CELLS_AT_ONCE - 1):
+            prefetch(lists, ahead + offset)
+        bound = row_bounds + lists[uint64(first + row)]
         start = signed(lists[uint64(bound)])
         length = signed(lists[uint64(bound + 1)]) - start
+        scratch.starts_row[uint64(n_cells)] = 1
         done = 0
         while done < length:
-            copy_chunk(scratch.items, n_cells + done, lists, row_items + start + done)
-            fill_chunk(scratch.rows, n_cells + done, row)
-            done += CHUNK
+            for at in (done, done + CHUNK):
+                copy_chunk(scratch.items, n_cells + at, lists, row_items + start + at)
+            done += CELLS_AT_ONCE
         n_cells += length
     return n_rows, n_cells
 
@@ -83,23 +105,32 @@ def load_projection(lists: NDArray[uint32], frame: Record, scratch: Scratch) -> 
 def fill_lists(
     lists: NDArray[uint32], frame: Record, scratch: Scratch, n_rows: int, n_cells: int
 ) -> None:
-    """Store the laid-out cells as the lists of a new frame."""
-    item_bounds, item_rows, row_items, row_bounds = _layout(frame, n_cells)
+    """Store the kept cells as the lists of a new frame."""
+    frame.n_cells = n_cells
+    item_bounds, item_rows, row_items, row_bounds = _layout(frame)
     # An item's upper bound starts at its lower bound, and rises as its rows arrive.
     lists[uint64(item_bounds)] = total = 0
     for item in range(frame.n_items):
         lists[uint64(frame.start + item)] = scratch.columns[item]
         lists[uint64(item_bounds + 1 + item)] = total
         total += scratch.counts[item]
+    for cell in range(n_cells):
+        lists[uint64(row_items + cell)] = kept_cell(scratch, cell)[0]
+    # Only open items get children, so only their rows are listed.
+    for first in range(0, n_cells, CELLS_AT_ONCE):
+        rivals = lanes_at_least(lists, row_items + first, frame.n_open)
+        rivals |= lanes_at_least(lists, row_items + first + CHUNK, frame.n_open) << CHUNK
+        lanes = ~rivals & ((1 << min(n_cells - first, CELLS_AT_ONCE)) - 1)
+        while lanes:
+            own, row = kept_cell(scratch, unsigned(first + lowest_bit(lanes)))
+            lanes &= lanes - 1
+            bound = uint64(item_bounds + 1) + own
+            place = lists[bound]
+            lists[bound], lists[uint64(item_rows + place)] = place + 1, row
     for at in range(uint64(row_bounds), uint64(row_bounds + n_rows + 1)):
         lists[at] = 0
     for cell in range(n_cells):
-        item, row = scratch.items[cell], scratch.rows[cell]
-        lists[uint64(row_items + cell)] = item
-        lists[uint64(row_bounds + 1 + row)] = cell + 1
-        place = lists[uint64(item_bounds + 1 + item)]
-        lists[uint64(item_bounds + 1 + item)] = place + 1
-        lists[uint64(item_rows + place)] = row
+        lists[uint64(row_bounds + 1) + kept_cell(scratch, cell)[1]] = cell + 1
     # An empty row ends where the one before it does.
     end = uint32(0)
     for at in range(uint64(row_bounds), uint64(row_bounds + n_rows + 1)):

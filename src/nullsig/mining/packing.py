@@ -9,7 +9,7 @@ from numpy import uint64
 from nullsig._jit import inline, subroutine
 from nullsig._jit.intrinsics import BLOCK, signed
 from nullsig._jit.transpose import transpose_bits
-from nullsig.mining.workspace import Record, Scratch, Slots
+from nullsig.mining.workspace import Record, Scratch, Slots, kept_cell
 
 FEWEST_ROWS_TO_MERGE = 1024
 MERGE_PADDING = 32
@@ -46,8 +46,8 @@ def pack(slots: Slots, frame: Record, scratch: Scratch, n_rows: int, n_cells: in
     for at in range(frame.n_items * width):
         slots.words[at] = 0
     for cell in range(n_cells):
-        slot, row = scratch.items[cell], scratch.rows[cell]
-        slots.words[uint64(slot * width + (row >> 6))] |= uint64(1) << uint64(row & 63)
+        item, row = kept_cell(scratch, cell)
+        slots.words[item * uint64(width) + (row >> uint64(6))] |= uint64(1) << (row & uint64(63))
     return width
 
 
@@ -61,7 +61,8 @@ def _merge(scratch: Scratch, n_open: int, n_rows: int, n_cells: int) -> int:
     for row in range(n_rows):
         masks[row] = 0
     for cell in range(n_cells):
-        masks[scratch.rows[cell]] |= uint64(1) << uint64(scratch.items[cell])
+        item, of_cell = kept_cell(scratch, cell)
+        masks[of_cell] |= uint64(1) << item
     n_places = 2 * n_rows
     for place in range(n_places):
         table[place] = VACANT

@@ -8,6 +8,12 @@ from nullsig._jit.intrinsics import CHUNK, fill_chunk, lanes_at_least, lowest_bi
 from nullsig.mining.bitsets import start_bitsets
 from nullsig.mining.lists import fill_lists, lists_length, rule_out
 from nullsig.mining.packing import most_words, pack
+from nullsig.mining.row_bits import (
+    fill_row_bits,
+    find_frequent_by_bits,
+    row_bits_length,
+    row_stride,
+)
 from nullsig.mining.workspace import (
     BITSETS,
     LISTS,
@@ -40,10 +46,89 @@ def open_projection(
     """
     parent = frames[uint64(state.depth)]
     state.fuel -= 4 * n_cells + n_rows
+    n_frequent = find_frequent(scratch, n_cells, parent.n_items, state.min_count)
+    size, n_items, n_open, n_kept, n_open_cells = _close(
+        parent, lists, scratch, found, n_frequent, n_rows
+    )
+    if n_open:
+        # An open item takes away only the rows that lack it, so every itemset below has this many.
+        least = n_rows - (n_open * n_rows - n_open_cells)
+        if least > state.min_count:
+            n_items, n_kept = _drop_rarer(scratch, n_items, least)
+        form = choose_form(n_rows, n_items, n_kept, n_open, n_open_cells, state.min_count)
+        if form == LISTS:
+            start, n_bits = parent.stop, row_bits_length(parent, scratch, n_items, n_rows, n_kept)
+            stop = start + lists_length(n_items, n_rows, n_kept) + n_bits
+            has_room = has_lists(state, lists, stop)
+        else:
+            start, stop, n_bits = signed(0), n_items, signed(0)
+            state.width = most_words(n_items, n_rows)
+            has_room = has_slots(state, slots, stop)
+        if not has_room:
+            return
+        renumber(scratch, lists, parent, n_items, n_rows, n_cells)
+        child = push(state, frames, form, size, n_items, n_open, start)
+        child.stop, child.row_bits = stop, (stop - n_bits) * (n_bits > 0)
+        if form == LISTS:
+            fill_lists(lists, child, scratch, n_rows, n_kept)
+            if n_bits:
+                fill_row_bits(lists, child, scratch, n_kept)
+        else:
+            state.width = pack(slots, child, scratch, n_rows, n_kept)
+        if form == BITSETS:
+            start_bitsets(slots, child, scratch.counts)
+    parent.cursor += 1
+    if size:
+        emit(state, found, size, n_rows)
+
+
+@inline
+def open_few_rows(
+    state: Record,
+    frames: NDArray,
+    lists: NDArray[uint32],
+    scratch: Scratch,
+    slots: Slots,
+    found: Found,
+) -> None:
+    """As `open_projection`, for a child of few rows, which its parent holds as bits."""
+    parent = frames[uint64(state.depth)]
+    n_rows, n_frequent = find_frequent_by_bits(lists, parent, scratch, state.min_count)
+    state.fuel -= n_rows * (n_frequent + row_stride(parent.n_items))
+    size, n_items, n_open, _, _ = _close(parent, lists, scratch, found, n_frequent, n_rows)
+    if n_open:
+        state.width = 1
+        if not has_slots(state, slots, n_items):
+            return
+        # The parent's order, commonest first, is nearly the child's.
+        for slot in range(n_items):
+            item = scratch.frequent[slot]
+            slots.words[slot] = scratch.words[item]
+            slots.columns[slot] = lists[uint64(parent.start + item)]
+        push(state, frames, signed(WORDS), size, n_items, n_open, signed(0))
+    parent.cursor += 1
+    if size:
+        emit(state, found, size, n_rows)
+
+
+@inline
+def _close(
+    parent: Record,
+    lists: NDArray[uint32],
+    scratch: Scratch,
+    found: Found,
+    n_frequent: int,
+    n_rows: int,
+) -> tuple[int, int, int, int, int]:
+    """Move the frequent items that are in all rows to the child's itemset.
+
+    Return its size, and how many items, open items, cells and open cells are left. All are 0 if
+    another branch finds that itemset.
+    """
     size = parent.size
     # A bare 0 has a type of its own, for which Numba would compile each callee a second time.
-    n_items = n_open = n_kept = n_open_cells = last_rival = signed(0)
-    for i in range(find_frequent(scratch, n_cells, parent.n_items, state.min_count)):
+    none = n_items = n_open = n_kept = n_open_cells = last_rival = signed(0)
+    for i in range(n_frequent):
         item, count = scratch.frequent[i], signed(scratch.totals[i])
         is_open = item <= parent.cursor
         if count < n_rows:
@@ -62,32 +147,23 @@ def open_projection(
                 rule_out(lists, parent, min(signed(item), last_rival))
             last_rival = max(signed(item), last_rival)
     if last_rival:
-        parent.cursor += 1
-        return
+        return none, none, none, none, none
+    return size, n_items, n_open, n_kept, n_open_cells
 
-    if n_open:
-        form = choose_form(n_rows, n_items, n_kept, n_open, n_open_cells, state.min_count)
-        if form == LISTS:
-            start, stop = parent.stop, parent.stop + lists_length(n_items, n_rows, n_kept)
-            has_room = has_lists(state, lists, stop)
-        else:
-            start, stop = signed(0), n_items
-            state.width = most_words(n_items, n_rows)
-            has_room = has_slots(state, slots, stop)
-        if not has_room:
-            return
-        renumber(scratch, lists, parent, n_items, n_rows, n_cells)
-        child = push(state, frames, form, size, n_items, n_open, start)
-        child.stop = stop
-        if form == LISTS:
-            fill_lists(lists, child, scratch, n_rows, n_kept)
-        else:
-            state.width = pack(slots, child, scratch, n_rows, n_kept)
-        if form == BITSETS:
-            start_bitsets(slots, child, scratch.counts)
-    parent.cursor += 1
-    if size:
-        emit(state, found, size, n_rows)
+
+@inline
+def _drop_rarer(scratch: Scratch, n_items: int, least: int) -> tuple[int, int]:
+    """Keep the listed items that `least` rows have, and count them and their cells."""
+    n_left = n_cells = signed(0)
+    for i in range(n_items):
+        count = signed(scratch.totals[i])
+        scratch.frequent[uint64(n_left)], scratch.totals[uint64(n_left)] = (
+            scratch.frequent[i],
+            count,
+        )
+        n_left += count >= least
+        n_cells += count * (count >= least)
+    return n_left, n_cells
 
 
 @subroutine
@@ -149,11 +225,12 @@ def renumber(
         buckets[bucket] = by_item[item] = number + 1
         scratch.columns[number] = lists[uint64(parent.start + item)]
         scratch.counts[number] = count
-    n_kept = 0
+    # The row counts from -1 in the high half, and the low half takes the 1 off the mark.
+    n_kept, offset = 0, -(1 << 32) - 1
     for cell in range(n_cells):
-        mark = by_item[scratch.items[cell]]
-        scratch.items[uint64(n_kept)] = mark - 1
-        scratch.rows[uint64(n_kept)] = scratch.rows[cell]
+        mark = signed(by_item[scratch.items[cell]])
+        offset += signed(scratch.starts_row[cell]) << 32
+        scratch.kept[uint64(n_kept)] = offset + mark
         n_kept += mark != 0
     for i in range(n_items):
         by_item[scratch.frequent[i]] = 0

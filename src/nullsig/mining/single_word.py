@@ -3,7 +3,7 @@
 from numpy import uint64
 from numpy.typing import NDArray
 
-from nullsig._jit import inline, subroutine
+from nullsig._jit import inline
 from nullsig._jit.intrinsics import popcount, signed
 from nullsig.mining.packing import HASH_FACTOR
 from nullsig.mining.workspace import NOTE_BITS, WORDS, Found, Record, Slots, emit, has_slots, push
@@ -11,7 +11,7 @@ from nullsig.mining.workspace import NOTE_BITS, WORDS, Found, Record, Slots, emi
 RUN, FAR_RUN = 256, 32
 
 
-@subroutine
+@inline
 def search_words(state: Record, frames: NDArray, slots: Slots, found: Found) -> None:
     """Search until the WORDS frames or the fuel run out.
 

@@ -40,7 +40,9 @@ FRAME = np.dtype(
         ("cursor", np.int64),  # the open item to try next
         ("start", np.int64),  # of its share of the lists or the slots
         ("stop", np.int64),  # of its share of the lists
+        ("n_cells", np.int64),  # in its lists
         ("n_rivals", np.int64),  # of its share of `Slots.rivals`
+        ("row_bits", np.int64),  # where its rows stand in the lists as bits, or 0 if they do not
     ]
 )
 
@@ -48,17 +50,25 @@ FRAME = np.dtype(
 class Scratch(NamedTuple):
     """What opening one projection needs. Nothing here outlives that step."""
 
-    # Its cells, laid end to end.
+    # Its cells, laid end to end. `starts_row` is all zero between uses.
     items: NDArray[np.uint32]
-    rows: NDArray[np.uint32]
+    starts_row: NDArray[np.uint8]
+    kept: NDArray[np.uint64]
+    """The cells of its frequent items. `kept_cell` reads one."""
     # Its frequent items as the parent numbers them. `by_item` is all zero between uses.
     by_item: NDArray[np.uint32]
     frequent: NDArray[np.uint32]
     totals: NDArray[np.uint32]
+    words: NDArray[np.uint64]
+    """By item, its rows, if they are few."""
     # The same as the new frame numbers them.
     buckets: NDArray[np.uint32]
     columns: NDArray[np.uint32]
     counts: NDArray[np.uint32]
+    # With few rows: where each one's bits start, one word of each, and a chunk of marked items.
+    row_starts: NDArray[np.int64]
+    row_words: NDArray[np.uint32]
+    common: NDArray[np.uint32]
     # Its rows, when equal ones are merged.
     masks: NDArray[np.uint64]
     weights: NDArray[np.uint32]
@@ -103,6 +113,12 @@ class Workspace(NamedTuple):
     scratch: Scratch
     slots: Slots
     found: Found
+
+
+@inline
+def kept_cell(scratch: Scratch, cell: int) -> tuple[uint64, uint64]:
+    """Its item, as the new frame numbers them, and its row."""
+    return scratch.kept[cell] & uint64(2**32 - 1), scratch.kept[cell] >> uint64(32)
 
 
 @inline

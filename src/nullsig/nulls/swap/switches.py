@@ -143,8 +143,8 @@ def _visit_rows(
     (marks, order, partners), n_rows = work, len(rows)
     at, step = next_below(stream, n_rows), 1 if next_coin(stream) else n_rows - 1
     state, slot = state_of(stream), uint64(0)
-    for ahead in range(uint64(PARTNERS_AHEAD)):
-        state = _draw_partner(state, rows, partners, ahead, ones, mirrors)
+    for ahead in range(PARTNERS_AHEAD):
+        state = _draw_partner(state, rows, partners, uint64(ahead), ones, mirrors)
     for _ in range(-(-rounds * n_rows // ROUNDS_FOR_ALL_ROWS)):
         at += step - n_rows * (at + step >= n_rows)
         start, length, row = (
