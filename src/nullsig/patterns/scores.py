@@ -14,12 +14,13 @@ from nullsig.patterns.poisson_binomial import (
     SADDLEPOINT_VARIANCE,
     Merger,
     Trials,
+    first_of,
     log_tails,
     merged,
 )
 from nullsig.patterns.score_bound import MARGIN, fill_rates, make_bands, safe_rate
 
-MOST_FLOORED, NEGLIGIBLE_CHANCE = 16, 1e-60
+MOST_FLOORED, LONGEST_GROUPS, NEGLIGIBLE_CHANCE = 16, 32, 1e-60
 FEW_ITEMS = 25
 """Below this the correction for row lengths is rough."""
 
@@ -151,13 +152,24 @@ def lower_best(
         if rates[i] > safe[own]:
             for place in range(size):
                 ranks[place] = rank_of_column[items[start + place]]
-            if _floor(blocks, trials, ranks[:size], signed(counts[i]), tails) < best[own]:
+            if _may_beat(best[own], blocks, trials, ranks[:size], signed(counts[i]), tails):
                 score = score_itemset(blocks, trials, ranks[:size], float(counts[i]), None)[1]
                 n_scored += 1
                 if score < best[own]:
                     best[own], safe[own] = score, safe_rate(score)
         start += size
     return n_scored
+
+
+@inline
+def _may_beat(
+    best: float, blocks: Blocks, trials: Trials, ranks: NDArray, count: int, tails: NDArray
+) -> bool:
+    """Leaving rows out only lowers a floor, and the longest alone mostly settle the matter."""
+    for n_groups in (LONGEST_GROUPS, len(trials.sizes)):
+        if _floor(blocks, first_of(trials, n_groups), ranks, count, tails) >= best:
+            return False
+    return True
 
 
 @subroutine

@@ -6,13 +6,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nullsig._jit import inline, kernel
-from nullsig._jit.intrinsics import popcount
+from nullsig._jit.intrinsics import CHUNK, copy_chunk, popcount, prefetch, signed, unsigned
 from nullsig._jit.transpose import transpose
 from nullsig.data.cells import Cells
 from nullsig.statistics.sharing import once_per_matrix
 
 # In steps of the count by lists, as measured.
 WORD_COST, PAIR_COST = 0.25, 3
+ONES_AHEAD = 16
 
 
 def s2bar(cells: Cells) -> float:
@@ -98,23 +99,32 @@ def _overlaps_by_bits(indptr: NDArray, ones: NDArray, n_crossing: int) -> float:
 
 @kernel
 def _overlaps_by_lists(indptr: NDArray, ones: NDArray, crossptr: NDArray) -> float:
-    """Each crossing lists its lines so far, so pairs that share nothing are never visited."""
-    n_lines = len(indptr) - 1
-    overlap, last_seen = np.zeros(n_lines, np.int32), np.zeros(n_lines, np.int32)
-    earlier, n_earlier = np.empty(len(ones), np.int32), np.zeros(len(crossptr), np.int32)
-    total = 0.0
-    for line in range(n_lines):
-        squares = 0
-        for one in ones[indptr[line] : indptr[line + 1]]:
-            crossing = np.uint32(one)
-            stop = np.uint64(crossptr[crossing] + n_earlier[crossing])
-            for place in range(np.uint64(crossptr[crossing]), stop):
-                other = np.uint32(earlier[place])
-                so_far = overlap[other] * (last_seen[other] == line)
-                squares += 2 * so_far + 1  # from so_far² to (so_far + 1)²
-                overlap[other], last_seen[other] = so_far + 1, line
-            earlier[stop] = line
-            n_earlier[crossing] += 1
+    """Each crossing lists its lines so far, so pairs that share nothing are never visited.
+
+    A line first lays those lists end to end, in whole chunks, since most are short.
+    """
+    overlap, stop = np.zeros(len(indptr) - 1, np.uint32), crossptr.astype(np.uint32)
+    earlier, met = np.empty(len(ones) + CHUNK, np.uint32), np.empty(len(ones) + CHUNK, np.uint32)
+    total, last = 0.0, len(ones) - 1
+    for line in range(len(overlap)):
+        n_met = squares = 0
+        for place in range(indptr[line], indptr[line + 1]):
+            prefetch(earlier, crossptr[unsigned(ones[unsigned(min(place + ONES_AHEAD, last))])])
+            crossing = np.uint32(ones[unsigned(place)])
+            first, end = signed(crossptr[crossing]), signed(stop[crossing])
+            copy_chunk(met, n_met, earlier, first)
+            for done in range(CHUNK, end - first, CHUNK):
+                copy_chunk(met, n_met + done, earlier, first + done)
+            n_met += end - first
+            earlier[unsigned(end)], stop[crossing] = line, end + 1
+        for other in met[:n_met]:
+            squares += 2 * signed(overlap[other]) + 1  # from n² to (n + 1)²
+            overlap[other] += 1
+        if n_met * CHUNK < line:
+            for other in met[:n_met]:
+                overlap[other] = 0
+        else:
+            overlap[:line] = 0
         total += squares
     return total
 

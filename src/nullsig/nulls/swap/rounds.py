@@ -22,7 +22,7 @@ from nullsig.nulls.swap.switches import LARGE_CELLS
 
 # Counts of itemsets and triangles settle later than distance, but two runs lie between the data
 # and a sample. Small data can afford a wide margin.
-SHORT_RUNS, SETTLED_SHARE_IF_SHORT = (7, 9, 13, 17, 25, 33), 0.945
+SHORT_RUNS, SETTLED_SHARE_IF_SHORT = (7, 9, 11, 13, 17, 25, 33), 0.945
 FEWEST_ROUNDS = 49
 MOST_ROUNDS = 3073
 FIRST_HALF = FEWEST_ROUNDS // 2 + 1
