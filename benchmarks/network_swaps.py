@@ -17,7 +17,7 @@ from scipy import sparse
 
 from nullsig._jit.rng import named_stream
 from nullsig.io.memory import as_dataset
-from nullsig.nulls.swap.chains import chain_from
+from nullsig.nulls.swap.chains import chain_within
 
 MEAN_DEGREE = 10
 EXPONENT = 2.5
@@ -52,7 +52,7 @@ def ours(graph):
     data = as_dataset(as_matrix(graph.get_edgelist(), graph), network=network)
 
     def run(rounds):
-        return chain_from(data.cells, data.kind).run(named_stream(1, "benchmark"), rounds)
+        return chain_within(data.constraints, data.cells).run(named_stream(1, "benchmark"), rounds)
 
     return run, lambda cells: cells.to_csr(), itertools.count(1, 2)
 

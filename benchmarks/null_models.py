@@ -75,13 +75,15 @@ def faster_pyfim(data, min_count):
 
 def samples_of(data, min_count, null):
     """The pipeline's own loop: each call draws and counts the next sample."""
-    options = AnalysisOptions(min_count=min_count, nulls=[null])
-    ((sampler, variant, *_),) = Analysis(data, options).null_samples
-    indices = itertools.count()
-    return lambda: variant.measure(sampler.draw(next(indices)), null)
+    keys = {"statistics": ["closed_itemsets"], "patterns": False}
+    analysis = Analysis(data, AnalysisOptions(min_count=min_count, nulls=[null], **keys))
+    ranges = (range(index, index + 1) for index in itertools.count())
+    return lambda: analysis.sample(next(ranges))
 
 
 def swap_sample(data, min_count):
+    """The peer gets as many rounds as nullsig, although each of them mixes less."""
+
     def with_peers():
         swapped = curveball(graph, rounds).getGraph()
         mine([list(swapped.iterNeighbors(row)) for row in range(data.shape[0])])

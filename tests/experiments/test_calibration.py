@@ -11,10 +11,13 @@ from nullsig.errors import ConfigError
 from nullsig.experiments import synthetic
 from nullsig.experiments.calibration import calibrate
 from nullsig.experiments.rates import Rates, calibration_verdict
+from nullsig.io.memory import as_dataset
 from nullsig.nulls.swap.heavy_lines import unit_corners
+from nullsig.nulls.swap.rounds import choose_rounds
+from nullsig.nulls.swap.switches import suits_switches
 from tests.pipeline.runs import read_table, run
 
-SLOW = ("strata", "missing", "known", "fill", "over")
+SLOW = ("strata", "missing", "known", "fill", "over", "large")
 
 
 def options(trials, power_trials, samples=39):
@@ -64,6 +67,14 @@ def test_the_sparse_case_reaches_the_moves_that_only_such_data_gets():
     rng = np.random.default_rng(1)
     tables = (synthetic.draw_sparse_counts(Kind("integer"), rng, 1) for _ in range(50))
     assert sum(unit_corners(table.sum(axis=1), table.sum(axis=0)) > 0 for table in tables) > 35
+
+
+@pytest.mark.parametrize("network", [None, "undirected", "directed"])
+def test_the_large_cases_get_switches_and_short_runs(network):
+    kind = Kind(network=network)
+    data = as_dataset(synthetic.draw_large(kind, np.random.default_rng(1), 1), *kind[:2])
+    assert suits_switches(data.constraints)
+    assert choose_rounds(nullsig.fit(data), data.constraints) < 17
 
 
 def test_the_exact_tests_hold_their_level_and_maxent_does_not():

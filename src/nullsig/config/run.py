@@ -31,7 +31,7 @@ CASE_NAMES = [
         for domain in ("binary", "integer", "real")
         for shape in ("table", "undirected", "undirected_loops", "directed", "directed_loops")
     ),
-    *("sparse_table", "poisson_table"),
+    *("sparse_table", "poisson_table", "large_table", "large_undirected", "large_directed"),
     *(
         "records_independent",
         "records_chain",

@@ -21,6 +21,7 @@ from nullsig.experiments.synthetic import (
     SPECIES_TABLE,
     draw_constrained,
     draw_in_any_order,
+    draw_large,
     draw_matrix,
     draw_records,
     draw_single_counts,
@@ -108,11 +109,12 @@ def _case(name: str) -> Case:
             lambda rng, strength: as_dataset(draw_single_counts(rng, strength), "integer"),
             _test_single_counts,
         )
-    domain, draw = ("integer", draw_sparse_counts) if first == "sparse" else (first, draw_matrix)
+    special = {"sparse": ("integer", draw_sparse_counts), "large": ("binary", draw_large)}
+    domain, draw = special.get(first, (first, draw_matrix))
     kind = Kind(domain, None if others[0] == "table" else others[0], "loops" in others)
     loops = kind.self_loops if kind.network else None
     return Case(
-        f"sparse {kind}" if first == "sparse" else str(kind),
+        f"{first} {kind}" if first in special else str(kind),
         lambda rng, strength: as_dataset(draw(kind, rng, strength), domain, kind.network, loops),
         _test_matrix,
     )

@@ -21,6 +21,7 @@ from nullsig.data.cells import Kind
 BASKETS, COUNT_TABLE, LINKED_NODES, WEIGHTED_NODES = (200, 12), (12, 9), 30, 10
 SPECIES_TABLE, SPARSE_NODES, GROUPS = (30, 18), 150, 3
 KNOWN_ITEMS, KNOWN_ODDS, KNOWN_NODES = [4, 6, 8], 6, list(range(0, 16, 2))
+LARGE_BASKETS, LARGE_NODES = (2000, 150), 600
 RECORDS, LEVELS = 200, {"a": 2, "b": 3, "c": 2, "d": 2}
 
 
@@ -72,6 +73,14 @@ def draw_sparse_counts(kind: Kind, rng: Generator, strength: float) -> NDArray:
     rates = -np.log(np.outer(weights, weights))
     means = _blocks(rates.shape, strength) / np.expm1(rates)
     return _as_kind(rng.geometric(1 / (1 + means)) - 1, kind)
+
+
+def draw_large(kind: Kind, rng: Generator, strength: float) -> NDArray:
+    """Sparse and binary, with hubs. Only such data gets switches and short runs."""
+    shape = (LARGE_NODES,) * 2 if kind.network else LARGE_BASKETS
+    odds = np.outer(*(((np.arange(n) + 0.5) / n) ** -0.4 for n in shape)) * _blocks(shape, strength)
+    odds *= 0.05 / odds.mean()
+    return _as_kind(rng.random(shape) < odds / (1 + odds), kind)
 
 
 def draw_single_counts(rng: Generator, strength: float, shifts: NDArray | float = 0) -> NDArray:

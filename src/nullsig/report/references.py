@@ -49,6 +49,12 @@ REFERENCES = [
         "10.1007/s10618-010-0209-3",
     ),
     Reference(
+        "Gionis et al. 2007",
+        "Gionis A, Mannila H, Mielikäinen T, Tsaparas P (2007). Assessing data mining results via "
+        "swap randomization. ACM Transactions on Knowledge Discovery from Data 1(3), 14.",
+        "10.1145/1297332.1297338",
+    ),
+    Reference(
         "Mantel and Haenszel 1959",
         "Mantel N, Haenszel W (1959). Statistical aspects of the analysis of data from "
         "retrospective studies of disease. Journal of the National Cancer Institute 22, 719–748.",

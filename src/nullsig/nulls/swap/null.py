@@ -7,6 +7,7 @@ from nullsig.models.cell_model import CellModel, check_sample_size
 from nullsig.nulls.base import Chain, ChainNull
 from nullsig.nulls.swap.chains import chain_within
 from nullsig.nulls.swap.rounds import choose_rounds, lengthened_for
+from nullsig.nulls.swap.switches import suits_switches
 
 ZEROS_REFUTE = (
     " Such samples never have zeros where the totals allow more, and this data does, so it differs "
@@ -36,11 +37,12 @@ class SwapNull(UniformNull):
         super().__init__(name, data, model, options)
         self.exact = data.domain != "real" or len(data.cells.indices) >= model.free_cells
         self.hint = f"{self.assumes} Put `swap_fill` in `nulls`, which keeps the zeros."
-        self.moves = (
-            "δ-swaps (De Bie, 2011)"
-            if data.kind.weighted
-            else "Curveball trades (Strona et al., 2014)"
-        )
+        if data.kind.weighted:
+            self.moves = "δ-swaps (De Bie, 2011)"
+        elif suits_switches(data.constraints):
+            self.moves = "swaps of two ones (Gionis et al., 2007)"
+        else:
+            self.moves = "Curveball trades (Strona et al., 2014)"
 
     def chain_from(self, start: Cells) -> Chain:
         return chain_within(self.data.constraints, start)
