@@ -22,8 +22,9 @@ FILES = {
     "jmlr.dat": 5,
     "connect.dat.gz": 50_000,
 }
+INVOICES = {"row_column": "InvoiceNo", "item_column": "StockCode", "where": "Quantity > 0"}
 OTHER_FILES = {
-    "online-retail-year.csv.gz": ({}, 150),
+    "online-retail-year.csv.gz": (INVOICES, 150),
     "Inspec.zip": ({}, 5),
     "AML.m2": ({}, 2),
     "tcga_laml.maf.gz": ({}, 1),

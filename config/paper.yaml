@@ -4,7 +4,6 @@ samples: 100
 comparison_samples: 100
 alpha: 0.05
 statistics: closed_itemsets
-swap_rounds: 49
 mirror: ../data/mirror  # files put here are used instead of downloads
 
 # Sections 4.2 and 5.1
