@@ -106,7 +106,8 @@ def print_table(way, files_by_name):
     print_row([way, "cells in the large input", *sizes], header=True)
     for name, files in files_by_name.items():
         runs = [measure(way, name, file) for file in files]
-        cells = nullsig.read(files[1], **FEATURES[name].reading).matrix.nnz
+        data = nullsig.read(files[1], **FEATURES[name].reading)
+        cells = sum(each.nonzeros for each in (data.values() if isinstance(data, dict) else [data]))
         print_row([name, f"{cells:,}", *map(figures, runs), *growth(*runs[1:])])
     print()
 

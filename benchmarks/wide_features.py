@@ -89,6 +89,7 @@ PIPELINE = {
     "granted": Feature(
         inputs.panels, 10_000, MATRIX | {"strata": "region", "missing": "NA"}, {}, analysis
     ),
+    "by": Feature(inputs.panels, 10_000, MATRIX | {"by": "region", "missing": "NA"}, {}, analysis),
     "known": Feature(
         inputs.baskets_with_a_known_pair, 10_000, BASKETS | {"known": "tea,jam"}, {}, analysis
     ),

@@ -41,14 +41,16 @@ def allocate(cells: Cells, min_count: int, batch: int, meter: Meter) -> Workspac
         meter.reserve(length * dtype.itemsize)
         return np.empty(length, dtype)
 
+    # Kept cells are written from the front, and never overtake the items that are read behind.
+    kept = empty(n_cells + CELLS_AT_ONCE, U64)
     work = Workspace(
         state=np.zeros(1, STATE),
         frames=empty(n_frames, FRAME),
         lists=empty(n_columns),
         scratch=Scratch(
-            items=empty(n_cells + CELLS_AT_ONCE),
+            items=kept.view(U32)[len(kept) :],
             starts_row=empty(n_cells + 1, U8),
-            kept=empty(n_cells + 1, U64),
+            kept=kept,
             by_item=empty(n_columns + CHUNK),
             frequent=empty(n_frequent + 1),
             totals=empty(n_frequent + 1),

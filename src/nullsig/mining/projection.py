@@ -1,5 +1,7 @@
 """Opening a projection: its closure, its frequent items, and the form of its rows."""
 
+from typing import NamedTuple
+
 from numpy import uint32, uint64
 from numpy.typing import NDArray
 
@@ -29,6 +31,16 @@ from nullsig.mining.workspace import (
 )
 
 
+class Closure(NamedTuple):
+    """A child's itemset and the frequent items left. All are 0 if another branch finds it."""
+
+    size: int
+    n_items: int
+    n_open: int
+    n_cells: int
+    n_open_cells: int
+
+
 @inline
 def open_projection(
     state: Record,
@@ -47,9 +59,8 @@ def open_projection(
     parent = frames[uint64(state.depth)]
     state.fuel -= 4 * n_cells + n_rows
     n_frequent = find_frequent(scratch, n_cells, parent.n_items, state.min_count)
-    size, n_items, n_open, n_kept, n_open_cells = _close(
-        parent, lists, scratch, found, n_frequent, n_rows
-    )
+    closure = _close(parent, lists, scratch, found, n_frequent, n_rows)
+    size, n_items, n_open, n_kept, n_open_cells = closure
     if n_open:
         # An open item takes away only the rows that lack it, so every itemset below has this many.
         least = n_rows - (n_open * n_rows - n_open_cells)
@@ -119,12 +130,8 @@ def _close(
     found: Found,
     n_frequent: int,
     n_rows: int,
-) -> tuple[int, int, int, int, int]:
-    """Move the frequent items that are in all rows to the child's itemset.
-
-    Return its size, and how many items, open items, cells and open cells are left. All are 0 if
-    another branch finds that itemset.
-    """
+) -> Closure:
+    """Move the frequent items that are in all rows to the child's itemset."""
     size = parent.size
     # A bare 0 has a type of its own, for which Numba would compile each callee a second time.
     none = n_items = n_open = n_kept = n_open_cells = last_rival = signed(0)
@@ -147,8 +154,8 @@ def _close(
                 rule_out(lists, parent, min(signed(item), last_rival))
             last_rival = max(signed(item), last_rival)
     if last_rival:
-        return none, none, none, none, none
-    return size, n_items, n_open, n_kept, n_open_cells
+        return Closure(none, none, none, none, none)
+    return Closure(size, n_items, n_open, n_kept, n_open_cells)
 
 
 @inline
@@ -225,12 +232,11 @@ def renumber(
         buckets[bucket] = by_item[item] = number + 1
         scratch.columns[number] = lists[uint64(parent.start + item)]
         scratch.counts[number] = count
-    # The row counts from -1 in the high half, and the low half takes the 1 off the mark.
-    n_kept, offset = 0, -(1 << 32) - 1
+    n_kept, row = 0, -1
     for cell in range(n_cells):
         mark = signed(by_item[scratch.items[cell]])
-        offset += signed(scratch.starts_row[cell]) << 32
-        scratch.kept[uint64(n_kept)] = offset + mark
+        row += scratch.starts_row[cell]
+        scratch.kept[uint64(n_kept)] = (row << 32) + mark - 1
         n_kept += mark != 0
     for i in range(n_items):
         by_item[scratch.frequent[i]] = 0

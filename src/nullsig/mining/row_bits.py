@@ -24,6 +24,8 @@ from nullsig.mining.workspace import Record, Scratch, kept_cell
 
 FEW_ROWS = 64
 MOST_ENTRIES_PER_CELL, LEAST_SHARE_READ = 8, 0.5
+MOST_ENTRIES = 2**22
+"""So that these optional copies take little of the memory budget."""
 COUNTER_LIMIT = 16
 
 
@@ -42,8 +44,8 @@ def row_bits_length(
     for i in range(n_items):
         count = scratch.totals[i]
         n_read += count * ((scratch.frequent[i] <= parent.cursor) & (count <= FEW_ROWS))
-    pays = length <= MOST_ENTRIES_PER_CELL * n_cells and n_read >= LEAST_SHARE_READ * n_rows
-    return (length + CHUNK) * pays
+    is_small = length <= min(MOST_ENTRIES_PER_CELL * n_cells, MOST_ENTRIES)
+    return (length + CHUNK) * (is_small and n_read >= LEAST_SHARE_READ * n_rows)
 
 
 @subroutine

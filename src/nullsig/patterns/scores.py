@@ -166,10 +166,9 @@ def _may_beat(
     best: float, blocks: Blocks, trials: Trials, ranks: NDArray, count: int, tails: NDArray
 ) -> bool:
     """Leaving rows out only lowers a floor, and the longest alone mostly settle the matter."""
-    for n_groups in (LONGEST_GROUPS, len(trials.sizes)):
-        if _floor(blocks, first_of(trials, n_groups), ranks, count, tails) >= best:
-            return False
-    return True
+    if _floor(blocks, first_of(trials, LONGEST_GROUPS), ranks, count, tails) >= best:
+        return False
+    return len(trials.sizes) <= LONGEST_GROUPS or _floor(blocks, trials, ranks, count, tails) < best
 
 
 @subroutine

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from scipy.stats import ks_2samp
 
+import nullsig
 from nullsig._jit.rng import named_stream
 from nullsig.data.cells import Kind
 from nullsig.io.memory import as_dataset, as_datasets
@@ -101,3 +102,19 @@ def test_a_run_does_not_depend_on_the_runs_before_it():
     assert isinstance(walk, SwitchChain)
     assert (first == again).all()
     assert (first != other).any()
+
+
+def test_sorted_groups_of_long_rows_among_short_ones_dissolve_at_the_default_rounds():
+    """A one can leave its cell and still stay in its group, which pilots do not see."""
+    rng = np.random.default_rng(1)
+    table = np.zeros((3300, 4000), bool)
+    for row in range(300):
+        table[row, rng.choice(2000, 150, replace=False) + 2000 * (row // 150)] = True
+    table[np.arange(300, 3300), rng.integers(4000, size=3000)] = True
+    data = as_dataset(table)
+    assert suits_switches(data.constraints)
+
+    def in_first_group(**keys):
+        return [each[:150, :2000].nnz for each in nullsig.swap_samples(data, 60, **keys)]
+
+    assert ks_2samp(in_first_group(), in_first_group(swap_rounds=99, seed=2)).pvalue > LEVEL

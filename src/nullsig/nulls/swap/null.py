@@ -7,7 +7,7 @@ from nullsig.models.cell_model import CellModel, check_sample_size
 from nullsig.nulls.base import Chain, ChainNull
 from nullsig.nulls.swap.chains import chain_within
 from nullsig.nulls.swap.rounds import choose_rounds, lengthened_for
-from nullsig.nulls.swap.switches import suits_switches
+from nullsig.nulls.swap.switches import ROUNDS_FOR_ALL_ROWS, suits_switches
 
 ZEROS_REFUTE = (
     " Such samples never have zeros where the totals allow more, and this data does, so it differs "
@@ -40,7 +40,8 @@ class SwapNull(UniformNull):
         if data.kind.weighted:
             self.moves = "δ-swaps (De Bie, 2011)"
         elif suits_switches(data.constraints):
-            self.moves = "swaps of two ones (Gionis et al., 2007)"
+            attempts = f"{self.rounds / ROUNDS_FOR_ALL_ROWS:.1f} attempts for each one"
+            self.moves = f"switches (Gionis et al., 2007; row by row, with {attempts})"
         else:
             self.moves = "Curveball trades (Strona et al., 2014)"
 

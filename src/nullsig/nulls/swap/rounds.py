@@ -18,11 +18,12 @@ from nullsig.models.cell_model import CellModel, pilot_sample
 from nullsig.nulls.base import Chain
 from nullsig.nulls.swap.chains import chain_within
 from nullsig.nulls.swap.distance import share_moved
-from nullsig.nulls.swap.switches import LARGE_CELLS
+from nullsig.nulls.swap.switches import LARGE_CELLS, SwitchChain
 
 # Counts of itemsets and triangles settle later than distance, but two runs lie between the data
 # and a sample. Small data can afford a wide margin.
-SHORT_RUNS, SETTLED_SHARE_IF_SHORT = (7, 9, 11, 13, 17, 25, 33), 0.945
+SHORT_RUNS, SETTLED_SHARE_IF_SHORT = (17, 25, 33), 0.945
+SHORT_RUNS_OF_SWITCHES = (7, 9, 11, 13, *SHORT_RUNS)
 FEWEST_ROUNDS = 49
 MOST_ROUNDS = 3073
 FIRST_HALF = FEWEST_ROUNDS // 2 + 1
@@ -66,7 +67,7 @@ def _short_run(start: Cells, chain_from: Callable[[Cells], Chain], free_cells: f
         return None
     moved = partial(share_moved, weighted(start))
     enough = SETTLED_SHARE_IF_SHORT * moved(weighted(end))
-    for rounds in SHORT_RUNS:
+    for rounds in SHORT_RUNS_OF_SWITCHES if isinstance(chain, SwitchChain) else SHORT_RUNS:
         if moved(weighted(chain.run(stream, rounds // 2 + 1))) >= enough:
             return rounds
     return None
@@ -85,16 +86,15 @@ def lengthened_for(data: Cells, chain_from: Callable[[Cells], Chain], rounds: in
     (before, _), (now, deviation) = _hub_affinity(data), _hub_affinity(table)
     if abs(now - before) <= FAR_FROM_NULL * deviation:
         return rounds
-    safe = rounds
-    while safe < MOST_ROUNDS:
-        table = chain_from(table).run(stream, 2 * rounds - 1)
+    enough = rounds
+    while enough < MOST_ROUNDS:
+        table = chain_from(table).run(stream, 2 * enough - 1)
         before, (now, deviation) = now, _hub_affinity(table)
         if abs(now - before) <= STILL_DRIFTING * deviation:
             break
-        rounds = 2 * rounds - 1
-        # The last of a slow drift hides in the noise, so it gets as long again.
-        safe = 2 * rounds - 1
-    return safe
+        enough = 2 * enough - 1
+    # The last of a slow drift hides in the noise, so it gets half as long again.
+    return rounds if enough == rounds else min(enough * 3 // 2, MOST_ROUNDS) | 1
 
 
 def _hub_affinity(cells: Cells) -> tuple[float, float]:
