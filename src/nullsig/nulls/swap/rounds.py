@@ -93,8 +93,8 @@ def lengthened_for(data: Cells, chain_from: Callable[[Cells], Chain], rounds: in
         if abs(now - before) <= STILL_DRIFTING * deviation:
             break
         enough = 2 * enough - 1
-    # The last of a slow drift hides in the noise, so it gets half as long again.
-    return rounds if enough == rounds else min(enough * 3 // 2, MOST_ROUNDS) | 1
+    # The last of a slow drift hides in the noise, so it gets as long again.
+    return rounds if enough == rounds else min(2 * enough - 1, MOST_ROUNDS)
 
 
 def _hub_affinity(cells: Cells) -> tuple[float, float]:
