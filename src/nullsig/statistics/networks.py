@@ -103,17 +103,23 @@ def _merge_arcs(ties: Ties, marks: NDArray, counts: NDArray) -> None:
 
 @kernel
 def _find_triangles(ties: Ties, marks: NDArray, census: Census) -> None:
+    closing = np.empty(len(marks), np.uint64)
     for u in range(len(marks)):
         for place in range(ties.starts[u], ties.stops[u]):
             marks[ties.others[place]] = ties.arcs[place]
         for place in range(ties.starts[u], ties.stops[u]):
-            v = ties.others[place]
+            v, n_closing = ties.others[place], 0
+            # Which ties close a triangle cannot be predicted, so they are listed without a branch.
             for onward in range(np.uint64(ties.starts[v]), np.uint64(ties.stops[v])):
-                w = ties.others[onward]
-                if marks[w]:
-                    census.shapes[ties.arcs[place], marks[w], ties.arcs[onward]] += 1
-                    for corner in (np.uint32(u), v, w):
-                        census.corners[corner] += 1
+                closing[np.uint64(n_closing)] = onward
+                n_closing += marks[ties.others[onward]] != 0
+            for found in range(n_closing):
+                w = ties.others[closing[found]]
+                census.shapes[ties.arcs[place], marks[w], ties.arcs[closing[found]]] += 1
+                census.corners[w] += 1
+            if n_closing:
+                census.corners[u] += n_closing
+                census.corners[v] += n_closing
         for place in range(ties.starts[u], ties.stops[u]):
             marks[ties.others[place]] = 0
 
