@@ -108,6 +108,20 @@ lanes_sharing_a_bit = _lanes_where(
 
 
 @intrinsic
+def lanes_sharing(_typing: Any, words: Any, start: Any, word: Any, least: Any) -> Any:
+    """Set bit i where `words[start + i] & word` has `least` ones or more, for `CHUNK` words."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        chunk = builder.load(vector_at(context, builder, words, args[0], args[1], CHUNK), align=8)
+        both = builder.and_(chunk, repeat(builder, args[2]))
+        ones = _call(builder, f"llvm.ctpop.v{CHUNK}i64", both.type, both)
+        lanes = builder.icmp_signed(">=", ones, repeat(builder, args[3]))
+        return builder.zext(builder.bitcast(lanes, ir.IntType(CHUNK)), _I64)
+
+    return types.int64(words, types.int64, types.uint64, types.int64), build
+
+
+@intrinsic
 def copy_chunk(_typing: Any, target: Any, to: Any, source: Any, start: Any) -> Any:
     """`target[to:to + CHUNK] = source[start:start + CHUNK]`."""
 

@@ -4,11 +4,11 @@ from numpy import uint64
 from numpy.typing import NDArray
 
 from nullsig._jit import inline
-from nullsig._jit.intrinsics import popcount, signed
+from nullsig._jit.intrinsics import CHUNK, lanes_sharing, lowest_bit, popcount, signed
 from nullsig.mining.packing import HASH_FACTOR
 from nullsig.mining.workspace import NOTE_BITS, WORDS, Found, Record, Slots, emit, has_slots, push
 
-RUN, FAR_RUN = 256, 32
+RUN, AT_ONCE = 256, 2 * CHUNK
 
 
 @inline
@@ -27,7 +27,7 @@ def search_words(state: Record, frames: NDArray, slots: Slots, found: Found) -> 
         if frame.cursor == frame.n_open:
             state.depth -= 1
             continue
-        if not has_slots(state, slots, stop + frame.n_items):
+        if not has_slots(state, slots, stop + frame.n_items + AT_ONCE):
             return
         chosen = start + frame.cursor
         frame.cursor += 1
@@ -42,30 +42,42 @@ def search_words(state: Record, frames: NDArray, slots: Slots, found: Found) -> 
         state.fuel -= frame.n_items
         path[uint64(frame.size)] = columns[uint64(chosen)]
         size, top = frame.size + 1, stop
-        for slot in range(uint64(start), uint64(chosen)):
-            both, column = words[slot] & rows, columns[slot]
-            words[uint64(top)] = both
-            columns[uint64(top)] = column
-            path[uint64(size)] = column
-            size += signed(both == rows)
-            top += signed(popcount(both) >= min_count) - signed(both == rows)
+        for first in range(start, chosen, AT_ONCE):
+            lanes = _sharing(words, first, chosen, rows, min_count)
+            while lanes:
+                slot = uint64(first + lowest_bit(lanes))
+                lanes &= lanes - 1
+                both, column = words[slot] & rows, columns[slot]
+                words[uint64(top)] = both
+                columns[uint64(top)] = path[uint64(size)] = column
+                size += signed(both == rows)
+                top += signed(both != rows)
         emit(state, found, size, popcount(rows))
         n_open = top - stop
         if n_open:
-            for slot in range(uint64(chosen + 1), uint64(stop)):
-                both = words[slot] & rows
-                words[uint64(top)] = both
-                top += signed(popcount(both) >= min_count)
+            for first in range(chosen + 1, stop, AT_ONCE):
+                lanes = _sharing(words, first, stop, rows, min_count)
+                while lanes:
+                    words[uint64(top)] = words[uint64(first + lowest_bit(lanes))] & rows
+                    lanes &= lanes - 1
+                    top += 1
             push(state, frames, frame.form, size, top - stop, n_open, stop)
 
 
 @inline
+def _sharing(words: NDArray[uint64], first: int, stop: int, rows: uint64, least: int) -> int:
+    """Set bit i where slot `first + i` has `least` of these rows, for up to `AT_ONCE` slots."""
+    lanes = lanes_sharing(words, first, rows, least)
+    lanes |= lanes_sharing(words, first + CHUNK, rows, least) << CHUNK
+    return lanes & ((1 << min(stop - first, AT_ONCE)) - 1)
+
+
+@inline
 def _any_holds(words: NDArray[uint64], start: int, stop: int, rows: uint64) -> bool:
-    """It looks at them all, since a loop that can end early is not vectorised."""
-    held = False
-    for slot in range(uint64(start), uint64(stop)):
-        held |= words[slot] & rows == rows
-    return held
+    for first in range(start, stop, AT_ONCE):
+        if _sharing(words, first, stop, rows, popcount(rows)):
+            return True
+    return False
 
 
 @inline
@@ -81,8 +93,8 @@ def _far_rival_holds(state: Record, slots: Slots, chosen: int, stop: int, rows: 
     if chosen < guess < stop and words[guess] & rows == rows:
         return True
     while stop > chosen + 1:
-        start = max(stop - FAR_RUN, chosen + 1)
-        state.fuel -= FAR_RUN
+        start = max(stop - AT_ONCE, chosen + 1)
+        state.fuel -= AT_ONCE
         if _any_holds(words, start, stop, rows):
             while words[uint64(start)] & rows != rows:
                 start += 1
