@@ -29,7 +29,6 @@ OTHER_FILES = {
     "AML.m2": ({}, 2),
     "tcga_laml.maf.gz": ({}, 1),
     "email-Eu-core.txt": ({"network": "directed"}, 8),
-    "ca-GrQc.txt": ({}, 2),
 }
 REPEATS = 3
 

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from nullsig._jit.intrinsics import BLOCK, CHUNK
 from nullsig.data.cells import Cells
+from nullsig.mining.bitsets import RIVAL_LISTS
 from nullsig.mining.itemsets import Meter
 from nullsig.mining.lists import CELLS_AT_ONCE
 from nullsig.mining.packing import MERGE_PADDING
@@ -72,7 +73,7 @@ def allocate(cells: Cells, min_count: int, batch: int, meter: Meter) -> Workspac
             counts=empty(FIRST_SLOTS),
             origins=empty(FIRST_SLOTS),
             shifts=empty(n_rows // 64 + BLOCK + MERGE_PADDING, U64),
-            rivals=empty(n_frequent),
+            rivals=empty(RIVAL_LISTS * n_frequent),
             watched=empty(n_frequent),
             gaps=empty(n_frequent, U64),
             holders=empty(2**NOTE_BITS),
@@ -87,7 +88,7 @@ def allocate(cells: Cells, min_count: int, batch: int, meter: Meter) -> Workspac
     )
     work.state["min_count"] = min_count
     # The table's one child is the root, in which every column is open.
-    work.frames[0] = (TABLE, 0, n_columns, n_columns, n_columns - 1, 0, n_columns, 0, 0, 0)
+    work.frames[0] = (TABLE, 0, n_columns, n_columns, n_columns - 1, 0, n_columns, 0, 0, 0, 0)
     work.lists[:] = np.arange(n_columns, dtype=U32)
     work.scratch.by_item.fill(0)
     work.scratch.starts_row.fill(0)

@@ -41,7 +41,8 @@ FRAME = np.dtype(
         ("start", np.int64),  # of its share of the lists or the slots
         ("stop", np.int64),  # of its share of the lists
         ("n_cells", np.int64),  # in its lists
-        ("n_rivals", np.int64),  # of its share of `Slots.rivals`
+        ("first_rival", np.int64),  # its share of `Slots.rivals` starts here
+        ("rivals_stop", np.int64),  # and stops here
         ("row_bits", np.int64),  # where its rows stand in the lists as bits, or 0 if they do not
     ]
 )
