@@ -55,7 +55,19 @@ def test_scores_are_the_tails_of_the_rows_chances(n_strata):
 @pytest.mark.parametrize("min_count", [1, 3, 12])
 @pytest.mark.parametrize("n_strata", [1, 4, 60])
 def test_the_bound_loses_no_best_score(n_strata, min_count):
-    data, model = baskets(2, n_strata)
+    assert_best_scores(*baskets(2, n_strata), min_count)
+
+
+@pytest.mark.parametrize("n_strata", [1, 3, 20])
+def test_nor_does_it_where_a_few_long_rows_decide(n_strata):
+    rng = np.random.default_rng(n_strata)
+    odds = np.exp(rng.normal(-4.5, 1.4, (200, 1)) + rng.normal(0, 0.6, 500))
+    keys = {"strata": rng.integers(n_strata, size=200)} if n_strata > 1 else {}
+    data = as_datasets(rng.random(odds.shape) < odds / (1 + odds), keys)
+    assert_best_scores(data, nullsig.fit(data), 3)
+
+
+def assert_best_scores(data, model, min_count):
     scorer = scorer_for(model, data.shape)
     for sample in nullsig.swap_samples(data, 4):
         cells = as_datasets(sample, {}).cells

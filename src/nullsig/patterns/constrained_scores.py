@@ -14,21 +14,29 @@ from numpy.typing import ArrayLike, NDArray
 
 from nullsig._jit import inline, kernel, subroutine
 from nullsig._jit.intrinsics import CHUNK, signed
-from nullsig._jit.simd import lesser, load, spread, times, total
+from nullsig._jit.simd import lane, lesser, load, spread, times, total
 from nullsig.mining.itemsets import CLASS_OF_SIZE, LARGEST_SIZE, Itemsets
 from nullsig.models.constrained.model import ConstrainedModel
 from nullsig.patterns.poisson_binomial import Merger, Trials, first_of, log_tails, merged
 from nullsig.patterns.score_bound import (
     FLOAT32_ROUNDING,
+    MARGIN,
     Bands,
     binomial_rate,
     least_chances,
     make_bands,
     safe_rate,
 )
-from nullsig.patterns.scores import FEW_ITEMS, Blocks, score_itemset, sort_ranks
+from nullsig.patterns.scores import (
+    FEW_ITEMS,
+    MOST_FLOORED,
+    Blocks,
+    add_group,
+    score_itemset,
+    sort_ranks,
+)
 
-ROWS_PER_COUNT = 4
+ROWS_PER_COUNT, LONGEST_BANDS = 4, 4
 
 
 class Columns(NamedTuple):
@@ -192,8 +200,8 @@ def _lower_best(
             max(most_rows, signed(counts[i])),
         )
     room = _new_room(most_items, len(table.rows.sizes))
-    enough, reckoned_at = np.empty((len(best), most_rows + 1)), np.ones((len(best), most_rows + 1))
-    start, own = 0, room.ranks.copy()
+    means, reckoned_at = np.empty((len(best), most_rows + 1)), np.ones((len(best), most_rows + 1))
+    start, own, chances, tails = 0, room.ranks.copy(), best.copy(), np.empty(MOST_FLOORED + 1)
     for i in range(len(counts)):
         size, count = signed(sizes[i]), signed(counts[i])
         for place in range(size):
@@ -201,9 +209,10 @@ def _lower_best(
         start += size
         kind = CLASS_OF_SIZE[min(size, LARGEST_SIZE)]
         if size > 1 and reckoned_at[kind, count] != best[kind]:
-            enough[kind, count] = _harmless_mean(float(count), safe_rate(best[kind]))
-            reckoned_at[kind, count] = best[kind]
-        if size > 1 and not _reaches(table, sheets, room, own[:size], count, enough[kind, count]):
+            means[kind, count] = _harmless_mean(float(count), safe_rate(best[kind]))
+            reckoned_at[kind, count], chances[kind] = best[kind], 10 ** (best[kind] + MARGIN)
+        harmless = means[kind, count], chances[kind]
+        if size > 1 and not _is_explained(table, sheets, room, own[:size], count, harmless, tails):
             best[kind] = min(best[kind], _score(table, merger, room, own[:size], float(count))[1])
 
 
@@ -264,12 +273,24 @@ def _harmless_mean(count: float, rate: float) -> float:
 
 
 @inline
-def _reaches(
-    table: Table, sheets: Sheets, room: Room, ranks: NDArray, count: int, enough: float
+def _is_explained(
+    table: Table,
+    sheets: Sheets,
+    room: Room,
+    ranks: NDArray,
+    count: int,
+    harmless: tuple[float, float],
+    tails: NDArray,
 ) -> bool:
-    """Whether the rows' capped chances add up to `enough`."""
-    if enough == inf:
+    """Whether the rows' capped chances add up to the `harmless` mean.
+
+    Where a few long rows decide they do not. It then also does if there is more than the
+    `harmless` chance that `count` of the longest bands each hold the itemset.
+    """
+    (enough, likely), is_floored = harmless, count <= MOST_FLOORED
+    if enough == inf and not is_floored:
         return False
+    tails[:], tails[0] = 0.0, 1.0
     _begin(table, room, ranks)
     columns, (cells, sizes, lengths, precisions, of_row) = table.columns, sheets.bands
     mean, cap = 0.0, spread(enough / (ROWS_PER_COUNT * count))
@@ -283,6 +304,10 @@ def _reaches(
                 chances = least_chances(bands, room.cells, room.in_order, 0, len(ranks))
                 mean += total(times(lesser(chances, cap), load(bands.sizes, 0)))
                 if mean * (1 - FLOAT32_ROUNDING) >= enough:
+                    return True
+                for band in range(LONGEST_BANDS * is_floored):
+                    add_group(tails, count, bands.sizes[band], lane(chances, band))
+                if is_floored and tails[count] > likely:
                     return True
     return False
 

@@ -187,10 +187,16 @@ def _floor(blocks: Blocks, trials: Trials, ranks: NDArray, count: int, tails: ND
     for group in range(len(trials.sizes)):
         size, chance = trials.sizes[group], trials.chances[group]
         if chance > NEGLIGIBLE_CHANCE and not trials.scales[group]:
-            some = size * chance / (1 + (size - 1) * chance)
-            for reached in range(count, 0, -1):
-                tails[reached] += some * (tails[reached - 1] - tails[reached])
+            add_group(tails, count, size, chance)
     return log(tails[count]) / log(10.0) - MARGIN if tails[count] > 1e-300 else -inf
+
+
+@inline
+def add_group(tails: NDArray, count: int, size: float, chance: float) -> None:
+    """`tails[k]` is at most the chance that k of the groups so far have a row with the itemset."""
+    some = size * chance / (1 + (size - 1) * chance)
+    for reached in range(count, 0, -1):
+        tails[reached] += some * (tails[reached - 1] - tails[reached])
 
 
 @kernel
