@@ -55,9 +55,8 @@ def fill_row_bits(lists: NDArray[uint32], frame: Record, scratch: Scratch, n_cel
         fill_chunk(lists, at, 0)
     for cell in range(n_cells):
         item, row = kept_cell(scratch, cell)
-        lists[uint64(first + signed(row) * stride + (signed(item) >> 5))] |= 1 << (
-            signed(item) & 31
-        )
+        at = first + signed(row) * stride + (signed(item) >> 5)
+        lists[uint64(at)] |= 1 << (signed(item) & 31)
 
 
 @inline
