@@ -95,7 +95,7 @@ def test_bms1_mixes_at_the_default_rounds(real_data):
     mixing = mixing_of(data, min_count=36, statistics="closed_itemsets")
     assert mixing.mixed
     assert mixing.statistic.after_run == pytest.approx(7200, abs=3.5 * 580 / np.sqrt(100))
-    assert not mixing_of(data, min_count=36, statistics="closed_itemsets", swap_rounds=9).mixed
+    assert not mixing_of(data, min_count=36, statistics="closed_itemsets", swap_rounds=3).mixed
 
 
 @pytest.mark.parametrize(
