@@ -164,10 +164,8 @@ def _drop_rarer(scratch: Scratch, n_items: int, least: int) -> tuple[int, int]:
     n_left = n_cells = signed(0)
     for i in range(n_items):
         count = signed(scratch.totals[i])
-        scratch.frequent[uint64(n_left)], scratch.totals[uint64(n_left)] = (
-            scratch.frequent[i],
-            count,
-        )
+        scratch.frequent[uint64(n_left)] = scratch.frequent[i]
+        scratch.totals[uint64(n_left)] = count
         n_left += count >= least
         n_cells += count * (count >= least)
     return n_left, n_cells
