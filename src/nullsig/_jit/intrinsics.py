@@ -58,6 +58,8 @@ def lowest_bit(_typing: Any, bits: Any) -> Any:
 
 CHUNK = 16
 """The 32-bit entries in a chunk."""
+WIDE_CHUNK = 2 * CHUNK
+"""For lists whose end would often be mispredicted after one chunk."""
 BLOCK = 4
 """The 64-bit words in a block."""
 
@@ -74,9 +76,9 @@ def vector_at(context: Any, builder: Any, kind: Any, array: Any, start: Any, lan
     return builder.bitcast(builder.gep(array.data, [start]), vector.as_pointer())
 
 
-def repeat(builder: Any, value: Any) -> Any:
-    zeros = ir.VectorType(_I32, CHUNK)(None)
-    first = builder.insert_element(ir.VectorType(value.type, CHUNK)(None), value, _I32(0))
+def repeat(builder: Any, value: Any, lanes: int = CHUNK) -> Any:
+    zeros = ir.VectorType(_I32, lanes)(None)
+    first = builder.insert_element(ir.VectorType(value.type, lanes)(None), value, _I32(0))
     return builder.shuffle_vector(first, first, zeros)
 
 
@@ -85,38 +87,39 @@ def _call(builder: Any, name: str, result: Any, argument: Any) -> Any:
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), [argument])
 
 
-def _lanes_where(holds: Callable[[Any, Any, Any], Any]) -> Any:
-    """Set bit i where this holds of `array[start + i]` and `value`, for one chunk."""
+def _lanes_where(holds: Callable[[Any, Any, Any], Any], n_lanes: int) -> Any:
+    """Set bit i where this holds of `array[start + i]` and `value`, for so many entries."""
 
     def typed(_typing: Any, array: Any, start: Any, value: Any) -> Any:
         def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-            address = vector_at(context, builder, array, args[0], args[1], CHUNK)
+            address = vector_at(context, builder, array, args[0], args[1], n_lanes)
             chunk = builder.load(address, align=4)
-            lanes = holds(builder, chunk, repeat(builder, args[2]))
-            return builder.zext(builder.bitcast(lanes, ir.IntType(CHUNK)), _I64)
+            lanes = holds(builder, chunk, repeat(builder, args[2], n_lanes))
+            return builder.zext(builder.bitcast(lanes, ir.IntType(n_lanes)), _I64)
 
         return types.int64(array, types.int64, types.uint32), build
 
     return intrinsic(typed)
 
 
-lanes_at_least = _lanes_where(lambda builder, a, b: builder.icmp_unsigned(">=", a, b))
-lanes_equal = _lanes_where(lambda builder, a, b: builder.icmp_unsigned("==", a, b))
+lanes_at_least = _lanes_where(lambda builder, a, b: builder.icmp_unsigned(">=", a, b), CHUNK)
+lanes_below = _lanes_where(lambda builder, a, b: builder.icmp_unsigned("<", a, b), WIDE_CHUNK)
+lanes_equal = _lanes_where(lambda builder, a, b: builder.icmp_unsigned("==", a, b), WIDE_CHUNK)
 lanes_sharing_a_bit = _lanes_where(
-    lambda builder, a, b: builder.icmp_unsigned("!=", builder.and_(a, b), a.type(None))
+    lambda builder, a, b: builder.icmp_unsigned("!=", builder.and_(a, b), a.type(None)), CHUNK
 )
 
 
 @intrinsic
 def lanes_sharing(_typing: Any, words: Any, start: Any, word: Any, least: Any) -> Any:
-    """Set bit i where `words[start + i] & word` has `least` ones or more, for `CHUNK` words."""
+    """Set bit i where `words[start + i] & word` has `least` ones or more, for a wide chunk."""
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        chunk = builder.load(vector_at(context, builder, words, args[0], args[1], CHUNK), align=8)
-        both = builder.and_(chunk, repeat(builder, args[2]))
-        ones = _call(builder, f"llvm.ctpop.v{CHUNK}i64", both.type, both)
-        lanes = builder.icmp_signed(">=", ones, repeat(builder, args[3]))
-        return builder.zext(builder.bitcast(lanes, ir.IntType(CHUNK)), _I64)
+        address = vector_at(context, builder, words, args[0], args[1], WIDE_CHUNK)
+        both = builder.and_(builder.load(address, align=8), repeat(builder, args[2], WIDE_CHUNK))
+        ones = _call(builder, f"llvm.ctpop.v{WIDE_CHUNK}i64", both.type, both)
+        lanes = builder.icmp_signed(">=", ones, repeat(builder, args[3], WIDE_CHUNK))
+        return builder.zext(builder.bitcast(lanes, ir.IntType(WIDE_CHUNK)), _I64)
 
     return types.int64(words, types.int64, types.uint64, types.int64), build
 

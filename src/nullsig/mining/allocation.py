@@ -5,11 +5,10 @@ from math import isqrt
 import numpy as np
 from numpy.typing import NDArray
 
-from nullsig._jit.intrinsics import BLOCK, CHUNK
+from nullsig._jit.intrinsics import BLOCK, CHUNK, WIDE_CHUNK
 from nullsig.data.cells import Cells
 from nullsig.mining.bitsets import RIVAL_LISTS
 from nullsig.mining.itemsets import Meter
-from nullsig.mining.lists import CELLS_AT_ONCE
 from nullsig.mining.packing import MERGE_PADDING
 from nullsig.mining.row_bits import FEW_ROWS
 from nullsig.mining.workspace import (
@@ -43,7 +42,7 @@ def allocate(cells: Cells, min_count: int, batch: int, meter: Meter) -> Workspac
         return np.empty(length, dtype)
 
     # Kept cells are written from the front, and never overtake the items that are read behind.
-    kept = empty(n_cells + CELLS_AT_ONCE, U64)
+    kept = empty(n_cells + WIDE_CHUNK, U64)
     work = Workspace(
         state=np.zeros(1, STATE),
         frames=empty(n_frames, FRAME),

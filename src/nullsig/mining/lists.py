@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 from nullsig._jit import inline, subroutine
 from nullsig._jit.intrinsics import (
     CHUNK,
+    WIDE_CHUNK,
     copy_chunk,
-    lanes_at_least,
+    lanes_below,
     lowest_bit,
     prefetch,
     signed,
@@ -22,12 +23,12 @@ from nullsig._jit.intrinsics import (
 from nullsig.mining.workspace import Record, Scratch, kept_cell
 
 NO_ROW = 2**32 - 1
-ROWS_AHEAD, CELLS_AT_ONCE = 12, 2 * CHUNK
+ROWS_AHEAD = 12
 
 
 @inline
 def lists_length(n_items: int, n_rows: int, n_cells: int) -> int:
-    return 2 * n_items + 2 * n_cells + n_rows + 2 + CELLS_AT_ONCE
+    return 2 * n_items + 2 * n_cells + n_rows + 2 + WIDE_CHUNK
 
 
 @inline
@@ -86,7 +87,7 @@ def load_projection(lists: NDArray[uint32], frame: Record, scratch: Scratch) -> 
         near = lists[uint64(first + min(row + ROWS_AHEAD, n_rows - 1))]
         prefetch(lists, row_bounds + lists[uint64(first + min(row + 3 * ROWS_AHEAD, n_rows - 1))])
         ahead = row_items + lists[uint64(row_bounds + near)]
-        for offset in (0, CHUNK, CELLS_AT_ONCE - 1):
+        for offset in (0, CHUNK, WIDE_CHUNK - 1):
             prefetch(lists, ahead + offset)
         bound = row_bounds + lists[uint64(first + row)]
         start = signed(lists[uint64(bound)])
@@ -96,7 +97,7 @@ def load_projection(lists: NDArray[uint32], frame: Record, scratch: Scratch) -> 
         while done < length:
             for at in (done, done + CHUNK):
                 copy_chunk(scratch.items, n_cells + at, lists, row_items + start + at)
-            done += CELLS_AT_ONCE
+            done += WIDE_CHUNK
         n_cells += length
     return n_rows, n_cells
 
@@ -117,10 +118,9 @@ def fill_lists(
     for cell in range(n_cells):
         lists[uint64(row_items + cell)] = kept_cell(scratch, cell)[0]
     # Only open items get children, so only their rows are listed.
-    for first in range(0, n_cells, CELLS_AT_ONCE):
-        rivals = lanes_at_least(lists, row_items + first, frame.n_open)
-        rivals |= lanes_at_least(lists, row_items + first + CHUNK, frame.n_open) << CHUNK
-        lanes = ~rivals & ((1 << min(n_cells - first, CELLS_AT_ONCE)) - 1)
+    for first in range(0, n_cells, WIDE_CHUNK):
+        lanes = lanes_below(lists, row_items + first, frame.n_open)
+        lanes &= (1 << min(n_cells - first, WIDE_CHUNK)) - 1
         while lanes:
             own, row = kept_cell(scratch, unsigned(first + lowest_bit(lanes)))
             lanes &= lanes - 1

@@ -4,11 +4,11 @@ from numpy import uint64
 from numpy.typing import NDArray
 
 from nullsig._jit import inline
-from nullsig._jit.intrinsics import CHUNK, lanes_sharing, lowest_bit, popcount, signed
+from nullsig._jit.intrinsics import WIDE_CHUNK, lanes_sharing, lowest_bit, popcount, signed
 from nullsig.mining.packing import HASH_FACTOR
 from nullsig.mining.workspace import NOTE_BITS, WORDS, Found, Record, Slots, emit, has_slots, push
 
-RUN, AT_ONCE = 256, 2 * CHUNK
+RUN = 256
 
 
 @inline
@@ -27,7 +27,7 @@ def search_words(state: Record, frames: NDArray, slots: Slots, found: Found) -> 
         if frame.cursor == frame.n_open:
             state.depth -= 1
             continue
-        if not has_slots(state, slots, stop + frame.n_items + AT_ONCE):
+        if not has_slots(state, slots, stop + frame.n_items + WIDE_CHUNK):
             return
         chosen = start + frame.cursor
         frame.cursor += 1
@@ -42,7 +42,7 @@ def search_words(state: Record, frames: NDArray, slots: Slots, found: Found) -> 
         state.fuel -= frame.n_items
         path[uint64(frame.size)] = columns[uint64(chosen)]
         size, top = frame.size + 1, stop
-        for first in range(start, chosen, AT_ONCE):
+        for first in range(start, chosen, WIDE_CHUNK):
             lanes = _sharing(words, first, chosen, rows, min_count)
             while lanes:
                 slot = uint64(first + lowest_bit(lanes))
@@ -55,7 +55,7 @@ def search_words(state: Record, frames: NDArray, slots: Slots, found: Found) -> 
         emit(state, found, size, popcount(rows))
         n_open = top - stop
         if n_open:
-            for first in range(chosen + 1, stop, AT_ONCE):
+            for first in range(chosen + 1, stop, WIDE_CHUNK):
                 lanes = _sharing(words, first, stop, rows, min_count)
                 while lanes:
                     words[uint64(top)] = words[uint64(first + lowest_bit(lanes))] & rows
@@ -66,15 +66,13 @@ def search_words(state: Record, frames: NDArray, slots: Slots, found: Found) -> 
 
 @inline
 def _sharing(words: NDArray[uint64], first: int, stop: int, rows: uint64, least: int) -> int:
-    """Set bit i where slot `first + i` has `least` of these rows, for up to `AT_ONCE` slots."""
-    lanes = lanes_sharing(words, first, rows, least)
-    lanes |= lanes_sharing(words, first + CHUNK, rows, least) << CHUNK
-    return lanes & ((1 << min(stop - first, AT_ONCE)) - 1)
+    """Set bit i where slot `first + i` has `least` of these rows, for a wide chunk at most."""
+    return lanes_sharing(words, first, rows, least) & ((1 << min(stop - first, WIDE_CHUNK)) - 1)
 
 
 @inline
 def _any_holds(words: NDArray[uint64], start: int, stop: int, rows: uint64) -> bool:
-    for first in range(start, stop, AT_ONCE):
+    for first in range(start, stop, WIDE_CHUNK):
         if _sharing(words, first, stop, rows, popcount(rows)):
             return True
     return False
@@ -93,8 +91,8 @@ def _far_rival_holds(state: Record, slots: Slots, chosen: int, stop: int, rows: 
     if chosen < guess < stop and words[guess] & rows == rows:
         return True
     while stop > chosen + 1:
-        start = max(stop - AT_ONCE, chosen + 1)
-        state.fuel -= AT_ONCE
+        start = max(stop - WIDE_CHUNK, chosen + 1)
+        state.fuel -= WIDE_CHUNK
         if _any_holds(words, start, stop, rows):
             while words[uint64(start)] & rows != rows:
                 start += 1

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from nullsig._jit import inline, kernel
 from nullsig._jit.intrinsics import (
     CHUNK,
+    WIDE_CHUNK,
     high_word_of_product,
     lanes_equal,
     lowest_bit,
@@ -33,7 +34,7 @@ LARGE_CELLS = 10_000
 MOST_REFUSED, LONGEST_ROW = 0.3, 200
 """Beyond either, for a typical one, trades mix sooner for their cost."""
 
-PARTNERS_AHEAD, ONES_AT_ONCE = 32, 2 * CHUNK
+PARTNERS_AHEAD = 32
 
 
 def suits_switches(constraints: Constraints) -> bool:
@@ -100,10 +101,10 @@ class SwitchChain:
         )
 
     def run(self, stream: Stream, rounds: int) -> Cells:
-        ones = np.append(self.ones, np.zeros(ONES_AT_ONCE, np.int32))
+        ones = np.append(self.ones, np.zeros(WIDE_CHUNK, np.int32))
         mirrors = None if self.mirrors is None else self.mirrors.copy()
         _run(stream, rounds, self.layout, ones.view(uint32), mirrors, self.work)
-        end = ones[:-ONES_AT_ONCE] if self.unsorted is None else ones[self.unsorted]
+        end = ones[:-WIDE_CHUNK] if self.unsorted is None else ones[self.unsorted]
         return self.start._replace(indices=end)
 
 
@@ -218,9 +219,9 @@ def _switch(
 def _holds(ones: Index, start: int, length: int, one: uint32) -> bool:
     """It reads whole chunks, past the row's end."""
     while True:
-        lanes = lanes_equal(ones, start, one) | lanes_equal(ones, start + CHUNK, one) << CHUNK
-        if length <= ONES_AT_ONCE:
+        lanes = lanes_equal(ones, start, one)
+        if length <= WIDE_CHUNK:
             return lowest_bit(lanes) < length
         if lanes:
             return True
-        start, length = start + ONES_AT_ONCE, length - ONES_AT_ONCE
+        start, length = start + WIDE_CHUNK, length - WIDE_CHUNK
